@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+# `make run CHAPTER=03` runs one chapter; `make bench BENCH=curve_speed` runs one benchmark.
+CHAPTER ?=
+BENCH ?=
+
+.PHONY: book test run lab lint bench
+
+book: $(READY)
+	$(BIN)/jupyter-book build . --all -W -n --keep-going -q
+	@echo "The book is at $(CURDIR)/_build/html/index.html"
+
+test: $(READY)
+	$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope -ra chapters tests lib
+
+run: $(READY)
+	$(BIN)/python book/_ext/run_chapters.py chapters/$(CHAPTER)*.ipynb
+
+lab: $(READY)
+	$(BIN)/jupyter lab chapters
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy lib
+
+bench: $(READY)
+	$(BIN)/python -m pip install -q -r tests/benchmarks/requirements.txt
+	set -e; for script in tests/benchmarks/bench_$(BENCH)*.py; do $(BIN)/python $$script; done
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -r requirements.txt -e .
+	touch $@

@@ -1,0 +1,207 @@
+"""Turns what users pass into plain arrays, or says why it cannot be right.
+
+Nothing here drops, flips or realigns a row. Rows are named by position, counting from 0.
+"""
+
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
+
+# Two results of floating-point arithmetic that are this close, in relative terms, mean the same
+# number: 0.07 * 100 is 7.000000000000001, and must not reach into an eighth row.
+ROUNDING = 1e-12
+LARGEST_EXACT_WHOLE = 2**53
+
+
+class Scores(NamedTuple):
+    """Numbers that sort and tie exactly as the user's scores do."""
+
+    keys: NDArray[Any]
+    # Where the scores are not machine numbers, the keys are positions in this sorted array.
+    levels: NDArray[Any] | None = None
+
+    def original(self, keys: NDArray[Any]) -> NDArray[Any]:
+        """The user's own values for some of the keys."""
+        return keys if self.levels is None else self.levels[keys]
+
+
+def _require(valid: NDArray[np.bool_], values: NDArray[Any], name: str, rule: str) -> None:
+    """Raise for the first of `values` that breaks the rule, if any does."""
+    if valid.all():
+        return
+    broken = np.flatnonzero(~valid)
+    message = f"{name} must {rule}; found {values.item(broken[0])!r}"
+    if values.ndim:
+        message += f" in row {broken[0]} (counting from 0)"
+    if len(broken) > 1:
+        message += f", the first of {len(broken):,} such rows"
+    raise ValueError(message + ".")
+
+
+def _array(values: Any, name: str) -> NDArray[Any]:
+    """`values` as an array of any shape, with no value changed on the way."""
+    if np.ma.is_masked(values):
+        return np.where(np.ma.getmaskarray(values), np.array(None), np.ma.getdata(values))
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} must hold one value per row; found nested lists.") from error
+    if isinstance(values, list | tuple):
+        # NumPy spells ["yes", nan] as two strings, and rounds large integers that stand by a float.
+        rounded = array.dtype.kind == "f" and (np.abs(array) >= float(LARGEST_EXACT_WHOLE)).any()
+        if rounded or array.dtype.kind in "US":
+            return np.array(values, dtype=object)
+    return array
+
+
+def column(values: Any, name: str, *, if_two_columns: str = "") -> NDArray[Any]:
+    """One value per row, none of them missing."""
+    array = _array(values, name)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        found = f"shape {array.shape}" if array.ndim else f"a single {type(values).__name__}"
+        advice = if_two_columns if array.shape[1:] == (2,) else ""
+        raise ValueError(f"{name} must hold one value per row; found {found}.{advice}")
+    if not len(array):
+        raise ValueError(f"{name} must have at least one row; found none.")
+    _require(~pd.isna(array), array, name, "have no missing values")
+    return array
+
+
+def _require_numbers(array: NDArray[Any], name: str, rule: str = "be numeric") -> None:
+    if array.dtype.kind == "O":
+        numeric = [isinstance(value, Real | Decimal | np.bool_) for value in array.flat]
+        _require(np.array(numeric), array, name, rule)
+    elif array.dtype.kind in "US":
+        _require(np.zeros(array.shape, dtype=bool), array, name, rule)
+    elif array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must {rule}; found values of type {array.dtype}.")
+
+
+def _floats(array: NDArray[Any], name: str) -> Floats:
+    _require_numbers(array, name)
+    return array.astype(float, copy=False)
+
+
+def check_same_rows(arguments: dict[str, Any]) -> None:
+    """Raise unless the arguments that were given have one length and, if indexed, one index."""
+    given = {name: values for name, values in arguments.items() if values is not None}
+    first, *others = given
+    for name in others:
+        if len(given[name]) != len(given[first]):
+            raise ValueError(
+                f"{first} and {name} must have the same length; "
+                f"found {len(given[first]):,} and {len(given[name]):,} rows."
+            )
+    indexed = [name for name in given if isinstance(given[name], pd.Series | pd.DataFrame)]
+    for name in indexed[1:]:
+        left, right = given[indexed[0]].index, given[name].index
+        # `equals` tells a nullable index from a plain one with the same labels.
+        if not (left.equals(right) or left.astype(object).equals(right.astype(object))):
+            raise ValueError(
+                f"{indexed[0]} and {name} must have the same index in the same order; found "
+                f"{_preview(left)} and {_preview(right)}. Use .reindex() to match rows by label, "
+                "or .to_numpy() to match them by position."
+            )
+
+
+def _preview(values: Any) -> str:
+    shown = ", ".join(repr(value) for value in values[:5].tolist())
+    return f"[{shown}, …]" if len(values) > 5 else f"[{shown}]"
+
+
+def as_labels(y_true: ArrayLike, pos_label: Any) -> NDArray[np.bool_]:
+    """True for the rows of the positive class. Both classes must occur."""
+    labels = column(y_true, "y_true")
+    like_first: NDArray[np.bool_] = labels == labels[0]
+    if like_first.all():
+        raise ValueError(f"y_true must hold two classes; found one class only, {labels.item(0)!r}.")
+    second = int(like_first.argmin())
+    if not (like_first | (labels == labels[second])).all():
+        distinct = pd.unique(labels)
+        raise ValueError(
+            f"y_true must hold two classes; found {len(distinct):,} values, {_preview(distinct)}. "
+            "The labels come before the scores."
+        )
+    classes = [labels.item(0), labels.item(second)]
+    if pos_label is None:
+        if set(classes) not in ({0, 1}, {-1, 1}):
+            raise ValueError(
+                f"y_true holds {classes[0]!r} and {classes[1]!r}: pass pos_label to say which is "
+                "positive. Only 0/1, -1/1 and booleans need none."
+            )
+        pos_label = 1
+    if np.ndim(pos_label) or pos_label is pd.NA or pos_label not in classes:
+        raise ValueError(f"pos_label must be one of y_true's {classes}; found {pos_label!r}.")
+    return like_first if classes[0] == pos_label else ~like_first
+
+
+def as_scores(y_score: Any, name: str = "y_score") -> Scores:
+    """Sortable scores. Distinct values stay distinct, so nothing is cast to a narrower type."""
+    if isinstance(y_score, pd.DataFrame) and y_score.shape[1] == 1:
+        y_score = y_score.iloc[:, 0]
+    advice = f" From predict_proba, take the positive class's column, usually {name}[:, 1]."
+    values = column(y_score, name, if_two_columns=advice)
+    dtype = getattr(y_score, "dtype", None)
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+        return Scores(pd.Categorical(y_score).codes, dtype.categories.to_numpy())
+    _require_numbers(values, name, "be numeric or an ordered categorical")
+    if values.dtype.kind == "O":
+        # Python compares its own integers, floats, decimals and fractions without rounding.
+        exact = [value.item() if isinstance(value, np.generic) else value for value in values]
+        levels, keys = np.unique(np.array(exact, dtype=object), return_inverse=True)
+        return Scores(keys, levels)
+    return Scores(values)
+
+
+def as_weights(sample_weight: ArrayLike | None) -> Floats | None:
+    """Non-negative weights with a positive, finite total."""
+    if sample_weight is None:
+        return None
+    weights = _floats(column(sample_weight, "sample_weight"), "sample_weight")
+    valid = np.isfinite(weights) & (weights >= 0)
+    _require(valid, weights, "sample_weight", "be finite and not negative")
+    with np.errstate(over="ignore"):
+        total = weights.sum()
+    if not 0 < total < np.inf:
+        raise ValueError(f"sample_weight must have a positive, finite total; found {total}.")
+    return weights
+
+
+def as_probabilities(values: ArrayLike, name: str) -> Floats:
+    """One probability per row."""
+    array = column(values, name, if_two_columns=" Take the positive class's column.")
+    return as_shares(_floats(array, name), name, allow_zero=True)
+
+
+def as_shares(values: ArrayLike, name: str, *, allow_zero: bool = False) -> Floats:
+    """Numbers in (0, 1], or in [0, 1], in the shape in which they came."""
+    array = _array(values, name)
+    shares = _floats(array, name)
+    if array.dtype.kind == "f" and array.dtype.itemsize < 8:
+        # A budget of 0.15 in single precision is 0.150000006, which would slip past a corner.
+        shares = array.astype(str).astype(float)
+    valid = (shares >= 0 if allow_zero else shares > 0) & (shares <= 1 + ROUNDING)
+    interval = "[0, 1]" if allow_zero else "(0, 1]"
+    _require(valid, array, name, f"be in {interval}, such as 0.1 for 10%")
+    return np.asarray(np.minimum(shares, 1.0))
+
+
+def as_budgets(budget: ArrayLike | None) -> Floats:
+    """A flat array of budgets: 0.05, 0.10, … 1 unless some are given."""
+    if budget is None:
+        return np.arange(1, 21) / 20
+    budgets = np.atleast_1d(as_shares(budget, "budget"))
+    if budgets.ndim > 1 or not budgets.size:
+        raise ValueError(
+            f"budget must be a number or a flat list of numbers; found shape {budgets.shape}."
+        )
+    return budgets

@@ -1,0 +1,109 @@
+"""Pictures of results. Each function takes ``ax=None`` and returns the Axes it drew on.
+
+``plt.style.use("optclass.book")`` gives any figure the look of those in the book.
+"""
+
+from collections.abc import Hashable, Mapping
+from itertools import cycle
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from optclass.ranking.curve import ImprovementCurve
+
+__all__ = ["plot_curves"]
+
+Name = TypeVar("Name", bound=Hashable)
+
+_BUDGET = "budget (share of cases acted on)"
+_AXIS_LABELS = {
+    "improvement": (_BUDGET, "hit rate"),
+    "cap": (_BUDGET, "share of positives reached"),
+    "lift": (_BUDGET, "lift (hit rate / prevalence)"),
+    "roc": ("false positive rate", "true positive rate"),
+}
+# Lines differ in dashes as well as colour, so that they can be told apart in greyscale.
+_DASHES = ["-", "--", "-.", ":", (0, (7, 2)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 3))]
+_REFERENCE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "zorder": 1}
+# More points than a figure has pixels across would only slow it down.
+_RESOLUTION = 2000
+
+
+def plot_curves(
+    curves: Mapping[Name, ImprovementCurve],
+    *,
+    kind: Literal["improvement", "cap", "lift", "roc"] = "improvement",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw named curves together. A thin grey line shows what choosing at random achieves.
+
+    Parameters
+    ----------
+    curves
+        ``{name: curve}``. The names appear in the legend exactly as given.
+    kind
+        ``"improvement"``, ``"cap"``, ``"lift"`` or ``"roc"``.
+    ax
+        Where to draw; by default, a new figure.
+
+    Examples
+    --------
+    >>> curve = oc.improvement_curve([1, 1, 0, 0], [9, 5, 5, 1])
+    >>> oc.plots.plot_curves({"tree": curve}, kind="roc").get_xlabel()
+    'false positive rate'
+    """
+    if kind not in _AXIS_LABELS:
+        raise ValueError(f"kind must be one of {list(_AXIS_LABELS)}; found {kind!r}.")
+    rule = "curves must be a dictionary of one or more curves, as in {'tree': curve}"
+    if not isinstance(curves, Mapping) or not curves:
+        raise ValueError(f"{rule}; found {curves!r:.80}.")
+    for name, curve in curves.items():
+        if not isinstance(curve, ImprovementCurve):
+            raise ValueError(f"{rule}; found {type(curve).__name__} under {name!r}.")
+
+    ax = _axes(ax)
+    handles, labels = ax.get_legend_handles_labels()
+    for (name, curve), dashes in zip(curves.items(), cycle(_DASHES)):
+        handles += ax.plot(*_points(curve, kind), linestyle=dashes, label=str(name))
+        labels.append(str(name))
+    if kind in ("cap", "roc"):
+        ax.plot([0, 1], [0, 1], **_REFERENCE)
+    else:
+        prevalences = {curve.prevalence for curve in curves.values()}
+        for level in {1.0} if kind == "lift" else sorted(prevalences):
+            ax.axhline(level, **_REFERENCE)
+    ax.set(xlabel=_AXIS_LABELS[kind][0], ylabel=_AXIS_LABELS[kind][1])
+    _legend(ax, handles, labels)
+    return ax
+
+
+def _points(curve: ImprovementCurve, kind: str) -> tuple[Any, Any]:
+    corners = curve.corners()
+    grid = np.arange(1, _RESOLUTION + 1) / _RESOLUTION
+    if len(corners) > _RESOLUTION:
+        # Keep the corners on both sides of each step in either coordinate, so no bend is lost.
+        after = np.concatenate([np.searchsorted(corners[x], grid) for x in ("cap", "fpr")])
+        corners = corners.iloc[
+            np.unique(np.r_[0, after, np.maximum(after - 1, 0), len(corners) - 1])
+        ]
+    if kind in ("cap", "roc"):
+        x = corners["budget" if kind == "cap" else "fpr"]
+        return np.r_[0, x], np.r_[0, corners["cap"]]
+    budget = np.union1d(grid, corners["budget"])
+    return budget, curve.lift(budget) if kind == "lift" else curve(budget)
+
+
+def _axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt  # only now, so that importing optclass chooses no backend
+
+    return plt.subplots()[1]
+
+
+def _legend(ax: Axes, handles: list[Any], labels: list[str]) -> None:
+    """A legend of plain text: Matplotlib would hide "_name", and read "$5 or $10" as TeX."""
+    legend = ax.legend(handles, [""] * len(labels))
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=label, parse_math=False, usetex=False)

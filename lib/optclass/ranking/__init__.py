@@ -1,0 +1,1 @@
+"""Curves that judge a ranking of cases."""

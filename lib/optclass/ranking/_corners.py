@@ -1,0 +1,147 @@
+"""The broken line of hits against rows taken, from which every curve and index is read."""
+
+from dataclasses import dataclass
+from math import isclose, lcm
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optclass._inputs import LARGEST_EXACT_WHOLE, ROUNDING, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Corners:
+    """Running totals from the highest score down: 0, then one entry per group of equal scores."""
+
+    count: Floats
+    hits: Floats
+    # Not `count - hits`: with fractional weights that can step backwards, or cancel to nothing.
+    misses: Floats
+    # The score of each group, so one entry shorter than the totals.
+    score: NDArray[Any]
+
+    @property
+    def prevalence(self) -> float:
+        return float(self.hits[-1] / self.count[-1])
+
+    def locate(self, budget: Floats) -> tuple[NDArray[np.intp], Floats]:
+        """The first corner at or after each budget, and the number of rows that the budget buys."""
+        count = budget * self.count[-1]
+        corner = np.maximum(np.searchsorted(self.count, count * (1 - ROUNDING)), 1)
+        on_corner = self.count[corner] <= count * (1 + ROUNDING)
+        return corner, np.where(on_corner, self.count[corner], count)
+
+    def hits_at(self, corner: NDArray[np.intp], count: Floats) -> Floats:
+        """The hits among the top `count` rows, given the corner that ends their last group."""
+        return interpolate(self.count, self.hits, corner, count)
+
+    def hit_rate(self, budget: Floats) -> Floats:
+        # The rate is constant within the first group; moving to its end avoids 0/0 by underflow.
+        corner, count = self.locate(np.maximum(budget, self.count[1] / self.count[-1]))
+        return self.hits_at(corner, count) / count
+
+    def is_whole(self) -> bool:
+        """Whether all totals are whole numbers, so that arithmetic on them can be exact."""
+        return self.count[-1] < LARGEST_EXACT_WHOLE and all(
+            np.array_equal(total, np.rint(total)) for total in (self.count, self.hits)
+        )
+
+
+def interpolate(x: Floats, y: Floats, end: NDArray[np.intp], at: Floats) -> Floats:
+    """Read y at `at` on the segment from corner `end - 1` to corner `end`."""
+    start = end - 1
+    width = x[end] - x[start]
+    part = np.divide(at - x[start], width, out=np.ones(np.shape(at)), where=width > 0)
+    return np.asarray(y[start] + np.clip(part, 0, 1) * (y[end] - y[start]))
+
+
+def _group_starts(ordered: NDArray[Any]) -> NDArray[np.intp]:
+    is_start = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:])
+    return np.flatnonzero(is_start)
+
+
+def count_rows(positive: NDArray[np.bool_], keys: NDArray[Any]) -> Corners:
+    """Corners for rows of weight 1.
+
+    Sorting all the scores, and the positives' scores again, is several times faster than one
+    `argsort` that carries the labels along.
+    """
+    ordered = np.sort(keys)
+    starts = _group_starts(ordered)
+    distinct = ordered if len(starts) == len(keys) else ordered[starts]
+    count = np.zeros(len(starts) + 1)
+    np.subtract(len(keys), starts[::-1], out=count[1:])
+    del ordered, starts
+
+    of_positives = np.sort(keys[positive])
+    starts = _group_starts(of_positives)
+    hits = np.zeros_like(count)
+    corner = len(distinct) - np.searchsorted(distinct, of_positives[starts])
+    hits[corner] = np.diff(starts, append=len(of_positives))
+    np.cumsum(hits, out=hits)
+    return Corners(count, hits, count - hits, distinct[::-1])
+
+
+def weigh_rows(outcome: NDArray[Any], keys: NDArray[Any], weights: Floats) -> Corners:
+    """Corners for weighted rows, each with an outcome or a probability in [0, 1]."""
+    if not weights.all():
+        present = weights > 0
+        outcome, keys, weights = outcome[present], keys[present], weights[present]
+    order = np.argsort(keys)[::-1]
+    keys, weights = keys[order], weights[order]
+    hit_weights = weights * outcome[order]
+    del order
+    starts = _group_starts(keys)
+
+    def running_total(values: Floats) -> Floats:
+        by_group = values if len(starts) == len(keys) else np.add.reduceat(values, starts)
+        # Summed in blocks, so that a million weights of 0.1 do not drift off their corners.
+        block = 1024
+        total = np.zeros((len(by_group) // block + 1, block))
+        total.reshape(-1)[1 : len(by_group) + 1] = by_group
+        np.cumsum(total, axis=1, out=total)
+        total[1:] += np.cumsum(total[:-1, -1])[:, None]
+        return total.reshape(-1)[: len(by_group) + 1]
+
+    return Corners(
+        running_total(weights),
+        running_total(hit_weights),
+        running_total(weights - hit_weights),
+        keys[starts],
+    )
+
+
+def never_below(upper: Corners, lower: Corners) -> bool:
+    """Whether one line is at or above another everywhere, once both have the same length.
+
+    The gap between two broken lines is linear between their corners, so the corners decide.
+    """
+    if upper.is_whole() and lower.is_whole():
+        length = lcm(int(upper.count[-1]), int(lower.count[-1]))
+        high, low = _stretched(upper, length), _stretched(lower, length)
+        if high[1][-1] == low[1][-1]:
+            return bool((_side(high, low) >= 0).all() and (_side(low, high) <= 0).all())
+    elif isclose(upper.prevalence, lower.prevalence, rel_tol=ROUNDING):
+        budget = np.concatenate([line.count[1:] / line.count[-1] for line in (upper, lower)])
+        return bool((upper.hit_rate(budget) >= lower.hit_rate(budget) * (1 - ROUNDING)).all())
+    raise ValueError(
+        "other must have the same prevalence as this curve, as two scores for the same cases do; "
+        f"found {lower.prevalence} against {upper.prevalence}."
+    )
+
+
+def _stretched(line: Corners, length: int) -> list[NDArray[Any]]:
+    """Count and hits as integers, scaled to `length` rows and wide enough to multiply."""
+    dtype = np.int64 if length < 2**31 else object
+    factor = length // int(line.count[-1])
+    return [total.astype(np.int64).astype(dtype) * factor for total in (line.count, line.hits)]
+
+
+def _side(points: list[NDArray[Any]], line: list[NDArray[Any]]) -> NDArray[Any]:
+    """Positive for the points above the line, negative below: a cross product, so no division."""
+    (x, y), (count, hits) = points, line
+    end = np.maximum(np.searchsorted(count, x), 1)
+    run, rise = count[end] - count[end - 1], hits[end] - hits[end - 1]
+    return np.asarray((y - hits[end - 1]) * run - (x - count[end - 1]) * rise)

@@ -1,0 +1,42 @@
+"""Choosing the cases to act on."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from optclass import _inputs
+
+
+def select_top(y_score: ArrayLike, budget: float, *, rng: _inputs.Seed = None) -> NDArray[np.bool_]:
+    """Mark the ``round(budget * n)`` rows with the highest scores; a lottery settles ties.
+
+    All rows tied at the cut-off have the same chance, whatever their order. With the same seed, a
+    larger budget keeps every row that a smaller one chose.
+
+    Parameters
+    ----------
+    y_score
+        Numbers, or an ordered categorical; higher means act first.
+    budget
+        The share of rows to choose, in (0, 1]. Python's ``round`` sends a half to the even number.
+    rng
+        A seed or a NumPy ``Generator`` for the lottery.
+
+    Examples
+    --------
+    >>> oc.select_top([0.2, 0.9, 0.4, 0.7], 0.5).tolist()
+    [False, True, False, True]
+    >>> int(oc.select_top([9, 5, 5, 5, 1], 0.4, rng=0).sum())
+    2
+    """
+    keys = _inputs.as_scores(y_score).keys
+    share = _inputs.as_shares(budget, "budget")
+    if share.ndim:
+        raise ValueError(f"budget must be a single number; found shape {share.shape}.")
+    places = round(float(share) * len(keys))
+    if places == 0:
+        return np.zeros(len(keys), dtype=bool)
+    cut_off = np.partition(keys, -places)[-places]
+    chosen: NDArray[np.bool_] = keys > cut_off
+    queue = np.random.default_rng(rng).permutation(np.flatnonzero(keys == cut_off))
+    chosen[queue[: places - chosen.sum()]] = True
+    return chosen
