@@ -91,7 +91,7 @@ class ImprovementCurve:
 
     @cached_property
     def roc_index(self) -> float:
-        """The area under the ROC curve: P(a positive outscores a negative), ties counting half."""
+        """The area under the ROC curve, or P(a positive outscores a negative) + P(they tie) / 2."""
         hits, misses = self._line.hits, self._line.misses
         widths = np.diff(misses)
         widths /= misses[-1]

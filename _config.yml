@@ -1,0 +1,41 @@
+title: The Best Classifier, and How Sure We Can Be
+author: The optclass contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, ".*", _build, lib, tests, book/_results, "**.ipynb_checkpoints"]
+
+execute:
+  execute_notebooks: "off"  # the stored outputs are used; `make test` checks that they are current
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+bibtex_bibfiles: [book/references.bib]
+
+html:
+  extra_footer: Text and figures are under CC BY 4.0, and code under the MIT licence.
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
+    - sphinx_exercise
+    - sphinx_proof
+  local_extensions:
+    plain_notebooks: book/_ext
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    bibtex_reference_style: author_year
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    language: en
+    numfig_format:
+      figure: Figure %s
+    # One sequence of numbers for all statements in a chapter.
+    prf_realtyp_to_countertyp:
+      corollary: theorem
+      definition: theorem
+      lemma: theorem
+      proposition: theorem

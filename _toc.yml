@@ -1,0 +1,18 @@
+format: jb-book
+root: book/intro
+parts:
+  - caption: The best ranking
+    numbered: 2
+    chapters:
+      - file: chapters/01-improvement-curves
+      - file: chapters/02-extended-vectors
+      - file: chapters/03-optimal-classifier
+      - file: chapters/04-cap-and-roc
+  - caption: Reference
+    chapters:
+      - file: book/notation
+      - file: book/results
+      - file: book/api
+      - file: book/performance
+      - file: book/contributing
+      - file: book/references
