@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+PEERS := .venv/peers
 # `make run CHAPTER=03` runs one chapter; `make bench BENCH=curve_speed` runs one benchmark.
 CHAPTER ?=
 BENCH ?=
@@ -25,9 +26,13 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy lib
 
-bench: $(READY)
-	$(BIN)/python -m pip install -q -r tests/benchmarks/requirements.txt
-	set -e; for script in tests/benchmarks/bench_$(BENCH)*.py; do $(BIN)/python $$script; done
+bench: $(READY) $(PEERS)
+	set -e; for script in tests/benchmarks/bench_$(BENCH)*.py; do \
+		PYTHONPATH=$(PEERS) $(BIN)/python $$script; done
+
+$(PEERS): tests/benchmarks/requirements.txt | $(READY)
+	$(BIN)/python -m pip install -q --upgrade --no-deps --target $@ -r $<
+	touch $@
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -16,15 +16,26 @@ html:
   extra_footer: Text and figures are under CC BY 4.0, and code under the MIT licence.
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx-mathjax-offline
-    - sphinx_exercise
-    - sphinx_proof
   local_extensions:
     plain_notebooks: book/_ext
   config:
+    # Listed in full to leave out sphinx_thebe, which is unused and puts a script error on each page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx-mathjax-offline
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_exercise
+      - sphinx_external_toc
+      - sphinx_multitoc_numbering
+      - sphinx_proof
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year

@@ -116,6 +116,7 @@ def test_a_missing_value_is_named_with_its_row(name, values):
         ({"y_score": ["10", "9"]}, "y_score must be numeric.*'10' in row 0"),
         ({"y_score": [1, "n/a"]}, "y_score must be numeric.*'n/a' in row 1"),
         ({"y_score": pd.Categorical(["low", "high"])}, "y_score must be.*ordered categorical"),
+        ({"y_score": pd.date_range("2020", periods=2)}, "y_score must.*Convert times"),
         ({"y_score": [1j, 2j]}, "y_score must be numeric.*complex"),
         ({"sample_weight": [1, -1]}, "sample_weight must.*not negative; found -1.0 in row 1"),
         ({"sample_weight": [np.inf, 1]}, "sample_weight must be finite"),

@@ -44,6 +44,15 @@ def test_names_stay_text():
     assert len({line.get_linestyle() for line in ax.lines[:3]}) == 3
 
 
+def test_a_second_call_adds_to_the_first():
+    ax = oc.plots.plot_curves({"_a": CURVE})
+    legend = oc.plots.plot_curves({"b": CURVE}, ax=ax).get_legend()
+    assert [text.get_text() for text in legend.get_texts()] == ["_a", "b"]
+    assert [line.get_linestyle() for line in legend.get_lines()] == ["-", "--"]
+    with pytest.raises(ValueError, match="ax must be a single"):
+        oc.plots.plot_curves({"a": CURVE}, ax=np.array([ax]))
+
+
 @pytest.mark.parametrize(
     ("curves", "kind", "message"),
     [

@@ -1,11 +1,24 @@
 """Re-executes the notebooks named on the command line, and stores their outputs in place."""
 
+import base64
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
+
+# The one figure that is also needed as a file, by the README and the introduction.
+COVER_FIGURE = "fig-all-rankings"
+COVER_FILE = Path(__file__).parents[1] / "_static" / "all-rankings.png"
+
+
+def cover(notebook: nbformat.NotebookNode) -> bytes | None:
+    """The cover picture, if this is the chapter that draws it."""
+    for cell in notebook.cells:
+        if cell.metadata.get("mystnb", {}).get("figure", {}).get("name") == COVER_FIGURE:
+            return base64.b64decode(cell.outputs[0].data["image/png"])
+    return None
 
 
 def run(path: Path) -> None:
@@ -17,6 +30,8 @@ def run(path: Path) -> None:
     # Leave out the version of Python, so that an unchanged chapter gives an unchanged file.
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     nbformat.write(notebook, path)
+    if picture := cover(notebook):
+        COVER_FILE.write_bytes(picture)
 
 
 if __name__ == "__main__":

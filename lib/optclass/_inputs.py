@@ -83,7 +83,8 @@ def _require_numbers(array: NDArray[Any], name: str, rule: str = "be numeric") -
     elif array.dtype.kind in "US":
         _require(np.zeros(array.shape, dtype=bool), array, name, rule)
     elif array.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must {rule}; found values of type {array.dtype}.")
+        advice = " Convert times with .astype('int64')." if array.dtype.kind in "mM" else ""
+        raise ValueError(f"{name} must {rule}; found values of type {array.dtype}.{advice}")
 
 
 def _floats(array: NDArray[Any], name: str) -> Floats:
@@ -136,7 +137,7 @@ def as_labels(y_true: ArrayLike, pos_label: Any) -> NDArray[np.bool_]:
         if set(classes) not in ({0, 1}, {-1, 1}):
             raise ValueError(
                 f"y_true holds {classes[0]!r} and {classes[1]!r}: pass pos_label to say which is "
-                "positive. Only 0/1, -1/1 and booleans need none."
+                "positive. Only 0/1, -1/1 and booleans need none. (Labels come before scores.)"
             )
         pos_label = 1
     if np.ndim(pos_label) or pos_label is pd.NA or pos_label not in classes:

@@ -3,8 +3,8 @@
 ``plt.style.use("optclass.book")`` gives any figure the look of those in the book.
 """
 
+import re
 from collections.abc import Hashable, Mapping
-from itertools import cycle
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -63,10 +63,9 @@ def plot_curves(
             raise ValueError(f"{rule}; found {type(curve).__name__} under {name!r}.")
 
     ax = _axes(ax)
-    handles, labels = ax.get_legend_handles_labels()
-    for (name, curve), dashes in zip(curves.items(), cycle(_DASHES)):
-        handles += ax.plot(*_points(curve, kind), linestyle=dashes, label=str(name))
-        labels.append(str(name))
+    for name, curve in curves.items():
+        dashes = _DASHES[len(_named_lines(ax)) % len(_DASHES)]
+        ax.plot(*_points(curve, kind), linestyle=dashes, label=str(name))
     if kind in ("cap", "roc"):
         ax.plot([0, 1], [0, 1], **_REFERENCE)
     else:
@@ -74,7 +73,7 @@ def plot_curves(
         for level in {1.0} if kind == "lift" else sorted(prevalences):
             ax.axhline(level, **_REFERENCE)
     ax.set(xlabel=_AXIS_LABELS[kind][0], ylabel=_AXIS_LABELS[kind][1])
-    _legend(ax, handles, labels)
+    _legend(ax)
     return ax
 
 
@@ -95,15 +94,23 @@ def _points(curve: ImprovementCurve, kind: str) -> tuple[Any, Any]:
 
 
 def _axes(ax: Axes | None) -> Axes:
-    if ax is not None:
+    if isinstance(ax, Axes):
         return ax
+    if ax is not None:
+        raise ValueError(f"ax must be a single Matplotlib Axes; found {type(ax).__name__}.")
     import matplotlib.pyplot as plt  # only now, so that importing optclass chooses no backend
 
     return plt.subplots()[1]
 
 
-def _legend(ax: Axes, handles: list[Any], labels: list[str]) -> None:
+def _named_lines(ax: Axes) -> list[Any]:
+    # Matplotlib calls the lines that were given no label "_child0", "_child1", and so on.
+    return [line for line in ax.lines if not re.fullmatch(r"_child\d+", str(line.get_label()))]
+
+
+def _legend(ax: Axes) -> None:
     """A legend of plain text: Matplotlib would hide "_name", and read "$5 or $10" as TeX."""
-    legend = ax.legend(handles, [""] * len(labels))
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set(text=label, parse_math=False, usetex=False)
+    handles = list(dict.fromkeys([*_named_lines(ax), *ax.get_legend_handles_labels()[0]]))
+    legend = ax.legend(handles, [""] * len(handles))
+    for text, handle in zip(legend.get_texts(), handles, strict=True):
+        text.set(text=handle.get_label(), parse_math=False, usetex=False)

@@ -1,0 +1,49 @@
+"""The built book, and the plain copies of its chapters."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parents[2]
+CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("book")
+    build = [Path(sys.executable).with_name("jupyter-book"), "build", ROOT, "-W", "-n", "-q"]
+    subprocess.run([*build, "--path-output", folder], check=True)
+    return folder / "_build" / "html"
+
+
+@pytest.mark.parametrize("source", CHAPTERS, ids=lambda path: path.stem)
+def test_the_download_is_a_plain_copy(site, source):
+    page = (site / "chapters" / f"{source.stem}.html").read_text(encoding="utf-8")
+    assert re.findall(r'href="([^"]*\.ipynb)"', page) == [f"../notebooks/{source.name}"]
+
+    chapter = nbformat.read(source, as_version=4)
+    copy = nbformat.read(site / "notebooks" / source.name, as_version=4)
+    nbformat.validate(copy)
+    shown = [cell for cell in chapter.cells if "remove-cell" not in cell.metadata.get("tags", [])]
+    assert [c.source for c in copy.cells if c.cell_type == "code"] == [
+        c.source for c in shown if c.cell_type == "code"
+    ]
+
+    prose = "\n".join(cell.source for cell in copy.cells if cell.cell_type == "markdown")
+    assert not re.search(r":::|\{[a-z:]+\}`|^:\w+:|^\(.*\)=$|\$\$ \(", prose, re.MULTILINE)
+    names = re.findall(r"\*\*((?:Theorem|Proposition|Definition|Figure) \d+\.\d+)", prose)
+    assert names
+    assert all(name in page for name in names)
+
+
+def test_a_plain_copy_runs_without_the_books_tools(site, tmp_path):
+    copy = nbformat.read(site / "notebooks" / CHAPTERS[0].name, as_version=4)
+    forbid = "import sys; sys.modules.update(myst_nb=None, sphinx=None, jupyter_book=None)"
+    copy.cells.insert(0, nbformat.v4.new_code_cell(forbid))
+    NotebookClient(copy).execute(cwd=tmp_path)
+    assert any("image/png" in o.get("data", {}) for c in copy.cells for o in c.get("outputs", []))

@@ -1,0 +1,34 @@
+"""The README's example, and the pages that must keep up with the library and the papers."""
+
+import re
+from pathlib import Path
+
+import optclass as oc
+
+ROOT = Path(__file__).parents[2]
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def test_the_readme_example_prints_what_it_says(capsys):
+    (example,) = re.findall(r"```python\n(.*?)```", read("README.md"), re.DOTALL)
+    exec(example, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", example)
+
+
+def test_the_readme_links_lead_to_files():
+    for target in re.findall(r"\]\((?!http)(.*?)\)", read("README.md")):
+        assert (ROOT / target).exists()
+
+
+def test_the_api_page_has_every_public_name():
+    assert set(re.findall(r":: optclass\.(\w+)", read("book/api.md"))) == set(oc.__all__)
+
+
+def test_every_numbered_result_has_a_statement_and_a_check():
+    """That the links lead somewhere is checked by the build."""
+    rows = re.findall(r"^\| \w+ (\d\.\d+) \|.*\{prf:ref\}.*\{ref\}", read("book/results.md"), re.M)
+    in_section = {3: 2, 4: 10, 5: 7}
+    assert rows == [f"{s}.{k}" for s, last in in_section.items() for k in range(1, last + 1)]
