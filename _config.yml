@@ -23,6 +23,7 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
+      - plain_notebooks
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx-mathjax-offline
