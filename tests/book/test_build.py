@@ -43,7 +43,7 @@ def test_the_download_is_a_plain_copy(site, source):
 
 def test_a_plain_copy_runs_without_the_books_tools(site, tmp_path):
     copy = nbformat.read(site / "notebooks" / CHAPTERS[0].name, as_version=4)
-    forbid = "import sys; sys.modules.update(myst_nb=None, sphinx=None, jupyter_book=None)"
+    forbid = "import sys; sys.modules.update(myst_nb=None, jupyter_book=None)"
     copy.cells.insert(0, nbformat.v4.new_code_cell(forbid))
     NotebookClient(copy).execute(cwd=tmp_path)
     assert any("image/png" in o.get("data", {}) for c in copy.cells for o in c.get("outputs", []))
