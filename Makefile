@@ -28,7 +28,7 @@ lint: $(READY)
 
 bench: $(READY) $(PEERS)
 	set -e; for script in tests/benchmarks/bench_$(BENCH)*.py; do \
-		PYTHONPATH=$(PEERS) $(BIN)/python $$script; done
+		PYTHONPATH=$(PEERS):tests $(BIN)/python $$script; done
 
 $(PEERS): tests/benchmarks/requirements.txt | $(READY)
 	$(BIN)/python -m pip install -q --upgrade --no-deps --target $@ -r $<

@@ -66,3 +66,20 @@ def test_bad_input_opens_no_figure(curves, kind, message):
     with pytest.raises(ValueError, match=message):
         oc.plots.plot_curves(curves, kind=kind)
     assert not plt.get_fignums()
+
+
+def test_a_band_is_drawn_in_order_between_its_limits():
+    band = oc.improvement_curve([1, 1, 0, 0] * 50, [9, 5, 5, 1] * 50).band([0.5, 0.1, 1], rng=0)
+    ax = oc.plots.plot_band(band)
+    assert_allclose(ax.lines[0].get_data(), [[0.1, 0.5, 1], [1, 0.75, 0.5]])
+    assert set(ax.collections[0].get_paths()[0].vertices[:, 1]) == {*band.low, *band.high}
+    with pytest.raises(ValueError, match="band and x must have the same length"):
+        oc.plots.plot_band(band, x=[1, 2])
+
+
+def test_a_difference_gets_a_zero_line_and_plain_names():
+    result = oc.compare([0, 1] * 9, {r"$\a": [0, 1] * 9, "b$": [1] * 18}, budget=0.5, rng=0)
+    ax = oc.plots.plot_band(result.difference(r"$\a", "b$"), x=[r"$\c$"])
+    ax.figure.canvas.draw()
+    assert list(ax.lines[-1].get_ydata()) == [0, 0]
+    assert ax.get_ylabel().endswith(r"$\a minus b$")

@@ -3,8 +3,9 @@
 Nothing here drops, flips or realigns a row. Rows are named by position, counting from 0.
 """
 
+from collections.abc import Hashable, Mapping
 from decimal import Decimal
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -163,6 +164,46 @@ def as_scores(y_score: Any, name: str = "y_score") -> Scores:
     return Scores(values)
 
 
+def as_named_scores(scores: Any, others: dict[str, Any]) -> dict[Hashable, Scores]:
+    """Two or more named scores, for the same rows as each other and as `others`."""
+    rule = "scores must be a dictionary or a DataFrame of two or more named scores"
+    if not isinstance(scores, Mapping | pd.DataFrame):
+        raise ValueError(f"{rule}; found {type(scores).__name__}.")
+    names = list(scores.keys())
+    if len(names) < 2 or len(set(names)) < len(names):
+        raise ValueError(f"{rule}, each with its own name; found {names}.")
+    checked = {name: as_scores(scores[name], f"scores[{name!r}]") for name in names}
+    check_same_rows({**others, **{f"scores[{name!r}]": scores[name] for name in names}})
+    return checked
+
+
+def as_clients(groups: ArrayLike | None) -> NDArray[np.intp] | None:
+    """The client of each row, as numbers from 0."""
+    if groups is None:
+        return None
+    client, distinct = pd.factorize(column(groups, "groups"))
+    if len(distinct) < 2:
+        raise ValueError(f"groups must name at least two clients; found {_preview(distinct)}.")
+    return client
+
+
+def as_count(value: Any, name: str, *, least: int = 1) -> int:
+    """A whole number."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}; found {value!r}.")
+    return int(value)
+
+
+def as_level(confidence_level: Any) -> float:
+    """A confidence level that a simulation can resolve."""
+    if not isinstance(confidence_level, Real) or not 0.0001 <= float(confidence_level) <= 0.9999:
+        raise ValueError(
+            "confidence_level must be between 0.0001 and 0.9999, such as 0.95 for 95%; "
+            f"found {confidence_level!r}."
+        )
+    return float(confidence_level)
+
+
 def as_weights(sample_weight: ArrayLike | None) -> Floats | None:
     """Non-negative weights with a positive, finite total."""
     if sample_weight is None:
@@ -173,8 +214,17 @@ def as_weights(sample_weight: ArrayLike | None) -> Floats | None:
     with np.errstate(over="ignore"):
         total = weights.sum()
     if not 0 < total < np.inf:
-        raise ValueError(f"sample_weight must have a positive, finite total; found {total}.")
+        raise ValueError(
+            f"sample_weight must have a positive, finite total, so not be all zero; found {total}."
+        )
     return weights
+
+
+def as_finite(values: Any, name: str) -> Floats:
+    """One finite number per row."""
+    numbers = _floats(column(values, name), name)
+    _require(np.isfinite(numbers), numbers, name, "be finite")
+    return numbers
 
 
 def as_probabilities(values: ArrayLike, name: str) -> Floats:

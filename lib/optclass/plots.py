@@ -9,10 +9,13 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
+from optclass import _inputs
+from optclass.band import Band
 from optclass.ranking.curve import ImprovementCurve
 
-__all__ = ["plot_curves"]
+__all__ = ["plot_band", "plot_curves"]
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -74,6 +77,55 @@ def plot_curves(
             ax.axhline(level, **_REFERENCE)
     ax.set(xlabel=_AXIS_LABELS[kind][0], ylabel=_AXIS_LABELS[kind][1])
     _legend(ax)
+    return ax
+
+
+def plot_band(band: Band, *, x: ArrayLike | None = None, ax: Axes | None = None) -> Axes:
+    """Draw a band around its estimate. A difference also gets a line at zero.
+
+    Parameters
+    ----------
+    band
+        Any :class:`~optclass.Band`.
+    x
+        Where to place each of its points; by default at ``band.at``. Points that are named and not
+        numbered, or that share a place, are drawn as separate intervals.
+    ax
+        Where to draw; by default, a new figure.
+
+    Examples
+    --------
+    >>> curve = oc.improvement_curve([1, 1, 0, 0] * 50, [9, 5, 5, 1] * 50)
+    >>> oc.plots.plot_band(curve.band(rng=0)).get_ylabel()
+    'hit rate'
+    """
+    if not isinstance(band, Band):
+        raise ValueError(f"band must be a Band, as from curve.band(); found {type(band).__name__}.")
+    at = np.asarray(band.at) if x is None else _inputs.column(x, "x")
+    _inputs.check_same_rows({"band": band.estimate, "x": at})
+    ax = _axes(ax)
+    if at.dtype.kind not in "iuf":
+        ax.set_xticks(np.arange(len(at)), [str(name) for name in at], parse_math=False)
+    elif len(at) > 1 and len(np.unique(at)) == len(at):
+        order = np.argsort(at)
+        dashes = _DASHES[len(ax.collections) % len(_DASHES)]
+        (line,) = ax.plot(at[order], band.estimate[order], linestyle=dashes)
+        shade: dict[str, Any] = {"color": line.get_color(), "alpha": 0.22, "linewidth": 0}
+        ax.fill_between(at[order], band.low[order], band.high[order], **shade)
+        return _label_band(ax, band, x)
+    places = at if at.dtype.kind in "iuf" else np.arange(len(at))
+    (dots,) = ax.plot(places, band.estimate, "o", markersize=4)
+    ax.vlines(places, band.low, band.high, color=dots.get_color())
+    return _label_band(ax, band, x)
+
+
+def _label_band(ax: Axes, band: Band, x: Any) -> Axes:
+    if band.quantity.startswith("difference"):
+        ax.axhline(0, color="0.3", linewidth=0.8, zorder=1)
+    ax.set_xlabel(
+        band.axis if x is None else str(getattr(x, "name", None) or "x"), parse_math=False
+    )
+    ax.set_ylabel(band.quantity, parse_math=False)
     return ax
 
 

@@ -45,3 +45,9 @@ def report(name, rows, note=""):
     text = f"{table}\n\n{note}".strip() + "\n"
     print(f"\n{name}\n\n{text}", flush=True)
     (RESULTS / f"{name}.md").write_text(text, encoding="utf-8")
+
+
+def percent(outcomes):
+    """The share of runs in which something happened, with its Monte Carlo standard error."""
+    share = np.mean(outcomes)
+    return f"{100 * share:.1f} ± {100 * np.sqrt(share * (1 - share) / len(outcomes)):.1f}"

@@ -1,5 +1,6 @@
 """The book's data, as DataFrames with snake_case columns and a 0/1 column ``target``."""
 
 from optclass.datasets.bank_marketing import load_bank_marketing
+from optclass.datasets.santander import load_santander, make_santander_like, santander_like_psi
 
-__all__ = ["load_bank_marketing"]
+__all__ = ["load_bank_marketing", "load_santander", "make_santander_like", "santander_like_psi"]

@@ -62,6 +62,15 @@ def _group_starts(ordered: NDArray[Any]) -> NDArray[np.intp]:
     return np.flatnonzero(is_start)
 
 
+def corner_of_rows(keys: NDArray[Any]) -> NDArray[np.int32]:
+    """For each row, the corner that ends its group: 1 for the highest score."""
+    order = np.argsort(keys)[::-1]
+    ordered = keys[order]
+    corner = np.ones(len(keys), dtype=np.int32)
+    corner[order[1:]] = 1 + np.cumsum(ordered[1:] != ordered[:-1], dtype=np.int32)
+    return corner
+
+
 def count_rows(positive: NDArray[np.bool_], keys: NDArray[Any]) -> Corners:
     """Corners for rows of weight 1.
 

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from optclass import _inputs
 from optclass._inputs import ROUNDING, Floats
-from optclass.ranking import _corners
+from optclass.band import Band
+from optclass.ranking import _corners, _influence
 
 
 def _like_input(values: Floats) -> float | Floats:
@@ -33,6 +34,9 @@ class ImprovementCurve:
     """
 
     _line: _corners.Corners
+    # With `groups`: the corner of each row, and the rows.
+    _grouped: tuple[NDArray[np.int32], _influence.Rows] | None = None
+    _why_no_band: str = ""
 
     def __call__(self, budget: ArrayLike) -> float | Floats:
         """The tie-aware curve: the hit rate in exactly the top share of cases.
@@ -169,6 +173,37 @@ class ImprovementCurve:
             )
         return _corners.never_below(self._line, other._line)
 
+    def band(
+        self,
+        budget: ArrayLike | None = None,
+        *,
+        confidence_level: float = 0.95,
+        rng: _inputs.Seed = None,
+    ) -> Band:
+        """Limits for the score's true curve, holding at all the budgets at once.
+
+        The rows, or the clients named by ``groups``, must be a random sample that played no part in
+        fitting the score. The level rests on a large-sample argument, and is measured in
+        :ref:`ch-difference`. ``rng`` seeds the simulation that allows for the many budgets, of
+        which there can be up to 2,000.
+
+        >>> curve = oc.improvement_curve([1] * 10 + [0] * 90, np.arange(100)[::-1])
+        >>> band = curve.band(0.05, rng=0)
+        >>> float(band.estimate[0]), bool(band.low[0] < 0.6), float(band.high[0])
+        (1.0, True, 1.0)
+        """
+        if self._why_no_band:
+            raise ValueError(self._why_no_band)
+        budgets, level = _inputs.as_budgets(budget), _inputs.as_level(confidence_level)
+        if len(budgets) > _influence.MOST_POINTS:
+            raise ValueError(
+                f"budget must have at most {_influence.MOST_POINTS:,} values; "
+                f"found {len(budgets):,}."
+            )
+        generator = np.random.default_rng(rng)
+        limits = _influence.curve_limits(self._line, self._grouped, budgets, level, generator)
+        return Band(budgets, *limits, level)
+
     def __repr__(self) -> str:
         return (
             f"ImprovementCurve(count={self._line.count[-1]:.12g}, "
@@ -182,6 +217,7 @@ def improvement_curve(
     y_score: ArrayLike,
     *,
     sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
     pos_label: object = None,
 ) -> ImprovementCurve:
     """The improvement curve of a score on labelled cases.
@@ -194,7 +230,10 @@ def improvement_curve(
         Numbers, or an ordered categorical; higher means act first. Only their order matters, and
         only exactly equal scores are tied. To judge a fitted model, score rows it has not seen.
     sample_weight
-        How many times each row counts: 2 is the row twice, and 0 is no row. Fractions are allowed.
+        How many times each row counts: 2 is the row twice, and 0 is no row. Fractions are allowed,
+        but then the curve has no band.
+    groups
+        The client of each row, where one client can have several. It changes only the band.
     pos_label
         The class that counts as a hit.
 
@@ -207,7 +246,10 @@ def improvement_curve(
     positive = _inputs.as_labels(y_true, pos_label)
     scores = _inputs.as_scores(y_score)
     weights = _inputs.as_weights(sample_weight)
-    _inputs.check_same_rows({"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
+    client = _inputs.as_clients(groups)
+    _inputs.check_same_rows(
+        {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight, "groups": groups}
+    )
     if weights is None:
         line = _corners.count_rows(positive, scores.keys)
     else:
@@ -216,7 +258,20 @@ def improvement_curve(
             raise ValueError(
                 "sample_weight must leave both classes of y_true some weight; found one class only."
             )
-    return ImprovementCurve(replace(line, score=scores.original(line.score)))
+    line = replace(line, score=scores.original(line.score))
+    if weights is not None and (fractional := weights != np.rint(weights)).any():
+        row = fractional.argmax()
+        return ImprovementCurve(
+            line,
+            _why_no_band="sample_weight must hold whole numbers for a band, since it counts rows; "
+            f"found {weights[row]} in row {row} (counting from 0).",
+        )
+    if client is None:
+        return ImprovementCurve(line)
+    weights = np.ones(len(positive)) if weights is None else weights
+    present = weights > 0
+    rows = _influence.Rows(positive[present], weights[present], _inputs.as_clients(client[present]))
+    return ImprovementCurve(line, (_corners.corner_of_rows(scores.keys[present]), rows))
 
 
 def population_curve(
@@ -254,4 +309,7 @@ def population_curve(
             "psi must give both classes a chance; "
             f"found one class only, as psi is {line.prevalence:g} in every row that counts."
         )
-    return ImprovementCurve(replace(line, score=scores.original(line.score)))
+    return ImprovementCurve(
+        replace(line, score=scores.original(line.score)),
+        _why_no_band="A population curve is exact, and has no band. A band needs labels.",
+    )

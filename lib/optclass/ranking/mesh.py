@@ -1,0 +1,140 @@
+"""Paper A's classifier C7: the share of positives in each cell of a mesh of quantiles."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from optclass import _inputs
+from optclass._inputs import Floats
+
+
+class MeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Estimates P(T = 1 | X) by the share of positives in a cell. A scikit-learn estimator.
+
+    Each column is cut at its quantiles. A cell with fewer than ``min_size`` rows joins the large
+    cell whose centroid is nearest, in standardised units, and a new row in a cell that training
+    never saw does the same. If no cell is large, all form one, and every row gets the prevalence:
+    check ``n_cells_``, and use fewer bins or columns. Only occupied cells are stored.
+
+    Parameters
+    ----------
+    n_bins
+        Bins per column: 10 cuts at the deciles. A value that is several of the quantiles gets a bin
+        to itself.
+    min_size
+        The fewest rows that a cell needs in order to stand alone.
+
+    Attributes
+    ----------
+    edges_
+        For each column, the upper ends of all its bins but the last.
+    n_cells_
+        The number of cells after joining.
+    sizes_, rates_
+        The rows and the share of positives in each of those cells.
+
+    Examples
+    --------
+    >>> X = np.arange(8).reshape(-1, 1)
+    >>> mesh = oc.MeshClassifier(n_bins=2, min_size=1).fit(X, [0, 0, 0, 1, 1, 0, 1, 1])
+    >>> mesh.predict_proba([[1], [6]])[:, 1].tolist()
+    [0.25, 0.75]
+    """
+
+    def __init__(self, *, n_bins: int = 10, min_size: int = 100) -> None:
+        self.n_bins = n_bins
+        self.min_size = min_size
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Cut, count and join the cells. A weight of 2 is the row twice."""
+        n_bins = _inputs.as_count(self.n_bins, "n_bins")
+        min_size = _inputs.as_count(self.min_size, "min_size")
+        points, labels = validate_data(self, X, y, dtype=float)
+        if (kind := type_of_target(labels, "y", raise_unknown=True)) != "binary":
+            raise ValueError(f"Only binary classification is supported. The labels y are {kind}.")
+        self.classes_, positive = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("y must hold two classes; found one class only.")
+        weights = _inputs.as_weights(sample_weight)
+        if weights is None:
+            weights = np.ones(len(points))
+        _inputs.check_same_rows({"X": points, "sample_weight": weights})
+        indexed = {"X": X, "y": y, "sample_weight": sample_weight}
+        _inputs.check_same_rows(
+            {"": points} | {k: v for k, v in indexed.items() if hasattr(v, "reindex")}
+        )
+        present = weights > 0
+        points, positive, weights = points[present], positive[present], weights[present]
+
+        self.edges_ = [_edges(column, weights, n_bins) for column in points.T]
+        self._centre = np.average(points, axis=0, weights=weights)
+        spread = np.sqrt(np.average((points - self._centre) ** 2, axis=0, weights=weights))
+        self._scale = np.where(np.ptp(points, axis=0) > 0, spread, np.inf)
+
+        bins = self._bins(points)
+        self._cells = bins.unique().sort_values()
+        cell = self._cells.get_indexer(bins)
+        sizes = np.bincount(cell, weights)
+        sums = [np.bincount(cell, weights * column) for column in self._standardised(points).T]
+        centroids = np.column_stack(sums) / sizes[:, None]
+        large = sizes >= min_size
+        if not large.any():
+            large = np.arange(len(sizes)) == sizes.argmax()
+        self._large = KDTree(centroids[large])
+        self._home = np.cumsum(large) - 1
+        self._home[~large] = self._large.query(centroids[~large])[1]
+
+        self.n_cells_ = int(large.sum())
+        self.sizes_ = np.bincount(self._home, sizes)
+        self.rates_ = np.bincount(self._home[cell], weights * positive) / self.sizes_
+        return self
+
+    def apply(self, X: ArrayLike) -> NDArray[np.intp]:
+        """The cell of each row after joining, as a position in ``sizes_`` and ``rates_``."""
+        check_is_fitted(self)
+        points = validate_data(self, X, dtype=float, reset=False)
+        cell = self._cells.get_indexer(self._bins(points))
+        home: NDArray[np.intp] = self._home[cell]
+        home[cell < 0] = self._large.query(self._standardised(points[cell < 0]))[1]
+        return home
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The shares of the two classes in each row's cell, in the order of ``classes_``."""
+        home = self.apply(X)
+        return np.column_stack([1 - self.rates_[home], self.rates_[home]])
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The more common class in each row's cell."""
+        likelier = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likelier])
+
+    def _standardised(self, points: Floats) -> Floats:
+        return np.asarray((points - self._centre) / self._scale)
+
+    def _bins(self, points: Floats) -> pd.MultiIndex:
+        # A MultiIndex looks up rows of bin numbers however many cells the full mesh would have.
+        codes = [
+            np.searchsorted(e, column) for e, column in zip(self.edges_, points.T, strict=True)
+        ]
+        return pd.MultiIndex(levels=[list(range(len(e) + 1)) for e in self.edges_], codes=codes)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.classifier_tags.poor_score = True  # on a few hundred rows no cell reaches min_size
+        return tags
+
+
+def _edges(column: Floats, weights: Floats, n_bins: int) -> Floats:
+    levels = np.arange(1, n_bins + 1) / n_bins
+    quantiles = np.quantile(column, levels, weights=weights, method="inverted_cdf")
+    values, times = np.unique(quantiles, return_counts=True)
+    # Without an edge just under a repeated quantile, a column that is mostly 1 would lose its 0s.
+    edges = np.union1d(values, np.nextafter(values[times > 1], -np.inf))
+    return np.asarray(edges[(edges >= column.min()) & (edges < column.max())])

@@ -1,0 +1,70 @@
+"""Repeating a random experiment, on any number of cores, with one result."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from optclass import _inputs
+from optclass._progress import no_progress, progress
+
+Trial: TypeAlias = Callable[[np.random.Generator], Mapping[Any, Any]]
+
+_MOST_BATCHES = 50
+
+
+def simulate(
+    trial: Trial, n_runs: int, *, rng: _inputs.Seed = None, n_jobs: int | None = None
+) -> pd.DataFrame:
+    """Run ``trial(rng)`` many times, and give a table with a row for each run.
+
+    Each run gets a random stream of its own, so the table is the same for any ``n_jobs``, and more
+    runs extend it without changing the earlier rows. Long work shows a progress bar, except in a
+    notebook that is being run by a program.
+
+    Parameters
+    ----------
+    trial
+        Takes a NumPy ``Generator``, draws all its random numbers from it, and returns a dictionary.
+    n_runs
+        How many times to run it.
+    rng
+        A seed or a NumPy ``Generator``.
+    n_jobs
+        The number of processes, as in joblib: -1 uses every core.
+
+    Examples
+    --------
+    >>> runs = oc.simulate(lambda rng: {"six": rng.integers(1, 7) == 6}, 600, rng=0)
+    >>> bool(abs(runs["six"].mean() - 1 / 6) < 4 * runs["six"].sem())
+    True
+    """
+    if not callable(trial):
+        raise ValueError(f"trial must be a function of a Generator; found {type(trial).__name__}.")
+    n_runs = _inputs.as_count(n_runs, "n_runs")
+    entropy = np.random.default_rng(rng).integers(2**63, size=2).tolist()
+    batches = np.array_split(np.arange(n_runs), min(n_runs, _MOST_BATCHES))
+    # Set once here for the runs in this process, since setting it takes milliseconds.
+    with threadpool_limits(1):
+        results = Parallel(n_jobs, return_as="generator")(
+            delayed(_run)(trial, entropy, batch.tolist(), os.getpid()) for batch in batches
+        )
+        rows = [row for batch in progress(results, "simulating", len(batches)) for row in batch]
+    return pd.DataFrame(rows)
+
+
+def _run(trial: Trial, entropy: list[int], runs: list[int], parent: int) -> list[dict[Any, Any]]:
+    rows = []
+    # One thread everywhere: a sum that is shared between threads can round differently.
+    with no_progress(), nullcontext() if os.getpid() == parent else threadpool_limits(1):
+        for run in runs:
+            row = trial(np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[run])))
+            if not isinstance(row, Mapping):
+                raise ValueError(f"trial must return a dictionary; found {type(row).__name__}.")
+            rows.append(dict(row))
+    return rows

@@ -1,0 +1,65 @@
+"""Coverage and width of a curve's band; false alarms and power of comparisons."""
+
+from itertools import product
+
+import numpy as np
+
+import optclass as oc
+import scenarios
+from measure import percent, report
+
+RUNS = 2000
+
+
+def width_against_ideal(runs):
+    errors, widths = np.stack(runs["error"]), np.stack(runs["width"])
+
+    def ratio(rows):
+        spread = errors[rows].std(axis=0)
+        constant = np.quantile(np.abs(errors[rows] / spread).max(axis=1), 0.95)
+        return widths[rows].mean() / (2 * constant * spread.mean())
+
+    resampled = np.random.default_rng(0).integers(RUNS, size=(200, RUNS))
+    return f"{ratio(slice(None)):.2f} ± {np.std([ratio(rows) for rows in resampled]):.2f}"
+
+
+def band_row(strength, score):
+    small, large = (
+        oc.simulate(scenarios.band_trial(strength, score, n), RUNS, rng=1, n_jobs=-1)
+        for n in (300, 2000)
+    )
+    return {
+        "ψ": strength,
+        "Score": score,
+        "Coverage, n = 300 (%)": percent(small["covers"]),
+        "Coverage, n = 2,000 (%)": percent(large["covers"]),
+        "Width against ideal, n = 2,000": width_against_ideal(large)
+        if strength == "moderate"
+        else "",
+    }
+
+
+def false_alarm_row(case):
+    runs = oc.simulate(scenarios.false_alarm_trial(case), RUNS, rng=1, n_jobs=-1)
+    return {
+        "Scores": case,
+        "Curves (%)": percent(runs["compare"]),
+        "ROC indexes (%)": percent(runs["DeLong"]),
+    }
+
+
+def power_trial(rng):
+    y, scores = scenarios.sharp_and_blurred(rng)
+    result, pair = oc.compare(y, scores, rng=rng), ("sharp", "blurred")
+    return {
+        "`compare`, curves": result.verdict(*pair) == "ahead",
+        "`compare`, ROC indexes": result.pvalue_roc_index.loc[pair] <= 0.05,
+        "`split_test`": oc.split_test(y, scores, rng=rng).pvalue_equal.loc[pair] <= 0.05,
+    }
+
+
+if __name__ == "__main__":
+    report("band_coverage", [band_row(*case) for case in product(scenarios.PSI, scenarios.SCORES)])
+    report("compare_false_alarms", [false_alarm_row(case) for case in scenarios.NULL_CASES])
+    found = oc.simulate(power_trial, RUNS, rng=1, n_jobs=-1)
+    report("compare_power", [{"Test": test, "Power (%)": percent(found[test])} for test in found])

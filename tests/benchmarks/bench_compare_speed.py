@@ -1,0 +1,33 @@
+"""Comparing seven scores, against seven calls of scikit-learn's roc_auc_score."""
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+import optclass as oc
+from measure import machine, peak_megabytes, report, seconds
+
+
+def contenders(n, grouped):
+    rng = np.random.default_rng(0)
+    y = rng.random(n) < 0.1
+    scores = {name: y + rng.normal(size=n) for name in "abcdefg"}
+    groups = rng.integers(n // 2, size=n) if grouped else None
+    return {
+        "ours": lambda: oc.compare(y, scores, groups=groups, rng=0),
+        "peer": lambda: [roc_auc_score(y, score) for score in scores.values()],
+    }
+
+
+def measure(grouped):
+    calls = contenders(300_000, grouped)
+    time = seconds({**calls, "tenfold": contenders(3_000_000, grouped)["ours"]}, rounds=3)
+    return {
+        "Rows": "about two per client" if grouped else "independent",
+        "Time against seven `roc_auc_score` calls": f"{time['ours'] / time['peer']:.2f}×",
+        "Peak memory": f"{peak_megabytes(calls['ours']):.0f} MB",
+        "Time for ten times the rows": f"{time['tenfold'] / time['ours']:.1f}×",
+    }
+
+
+if __name__ == "__main__":
+    report("compare_speed", [measure(False), measure(True)], machine("scikit-learn"))

@@ -1,0 +1,23 @@
+"""Chapters that a reader can switch to their own file."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from made_up import santander_file
+
+CHAPTERS = Path(__file__).parents[2] / "chapters"
+
+
+@pytest.mark.parametrize("number", ["06", "07"])
+def test_the_santander_chapters_run_on_the_readers_file(tmp_path, number):
+    santander_file(3000).to_csv(tmp_path / "train.csv", index=False)
+    chapter = nbformat.read(next(CHAPTERS.glob(f"{number}-*.ipynb")), as_version=4)
+    (setting,) = [cell for cell in chapter.cells if cell.source.startswith("TRAIN_CSV = None")]
+    setting.source = setting.source.replace("None", "'train.csv'", 1)
+    NotebookClient(chapter).execute(cwd=tmp_path)
+    printed = "".join(o.get("text", "") for c in chapter.cells for o in c.get("outputs", []))
+    assert "your file: 3,000 clients" in printed
+    assert "Warning" not in printed
