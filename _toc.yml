@@ -8,6 +8,12 @@ parts:
       - file: chapters/02-extended-vectors
       - file: chapters/03-optimal-classifier
       - file: chapters/04-cap-and-roc
+  - caption: Comparing classifiers
+    numbered: 2
+    chapters:
+      - file: chapters/05-is-the-difference-real
+      - file: chapters/06-santander-study
+      - file: chapters/07-unseen-clients
   - caption: Reference
     chapters:
       - file: book/notation
