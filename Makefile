@@ -6,7 +6,7 @@ PEERS := .venv/peers
 CHAPTER ?=
 BENCH ?=
 
-.PHONY: book test run lab lint bench
+.PHONY: book test run lab data lint bench
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --all -W -n --keep-going -q
@@ -20,6 +20,9 @@ run: $(READY)
 
 lab: $(READY)
 	$(BIN)/jupyter lab chapters
+
+data: $(READY)
+	$(BIN)/python -c "import optclass as oc; print(len(oc.datasets.load_churn()), 'churn rows are ready')"
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -14,6 +14,12 @@ parts:
       - file: chapters/05-is-the-difference-real
       - file: chapters/06-santander-study
       - file: chapters/07-unseen-clients
+  - caption: Exact confidence
+    numbered: 2
+    chapters:
+      - file: chapters/08-rank-test
+      - file: chapters/09-laplace-simulations
+      - file: chapters/10-bank-churn
   - caption: Reference
     chapters:
       - file: book/notation

@@ -1,5 +1,7 @@
 """Settings shared by the tests and the docstring examples."""
 
+import os
+
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 import optclass as oc
+from optclass.datasets.churn import local_copy
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -18,3 +21,16 @@ def _usual_names_and_no_open_figures(doctest_namespace):
     doctest_namespace.update(oc=oc, np=np)
     yield
     plt.close("all")
+
+
+def pytest_collection_modifyitems(items):
+    """Tests never download, so skip what needs the churn file if it is absent. CI may not skip."""
+    if local_copy():
+        return
+    notebooks = {item.path for item in items if item.path.suffix == ".ipynb"}
+    in_need = {path for path in notebooks if "load_churn(" in path.read_text(encoding="utf-8")}
+    for item in items:
+        if item.path in in_need or item.get_closest_marker("churn"):
+            if os.environ.get("OPTCLASS_REQUIRE_DATA"):
+                raise pytest.UsageError(f"{item.path.name} needs the churn file: run `make data`")
+            item.add_marker(pytest.mark.skip("needs the churn file: run `make data`"))

@@ -42,3 +42,26 @@ SAVED_AS = {
     "a separator after each row": lambda t: _text(t).replace("\n", ",\n"),
     "columns reversed": lambda t: _text(t.iloc[:, ::-1]),
 }
+
+
+def churn_file(n):
+    """The layout of Churn_Modelling.csv, with random values."""
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "RowNumber": range(1, n + 1),
+            "CustomerId": range(100, 100 + n),
+            "Surname": [f"Name{i}" for i in range(n)],
+            "CreditScore": rng.integers(350, 850, n),
+            "Geography": rng.choice(["France", "Spain"], n),
+            "Gender": rng.choice(["Female", "Male"], n),
+            "Age": rng.integers(18, 90, n),
+            "Tenure": rng.integers(11, size=n),
+            "Balance": rng.exponential(9e4, n).round(2),
+            "NumOfProducts": rng.integers(1, 5, n),
+            "HasCrCard": rng.integers(2, size=n),
+            "IsActiveMember": rng.integers(2, size=n),
+            "EstimatedSalary": rng.exponential(9e4, n).round(2),
+            "Exited": rng.integers(2, size=n),
+        }
+    )

@@ -74,3 +74,31 @@ def sharp_and_blurred(rng, n=5000):
     x = rng.normal(size=n)
     y = rng.random(n) < expit(x - 2)
     return y, {"sharp": x + rng.normal(0, 0.3, n), "blurred": x + rng.normal(0, 0.8, n)}
+
+
+def rank_trial(case, statistic, m=20):
+    """The rank of the true parameters."""
+
+    def trial(rng):
+        if case == "logistic, n = 6":
+            family, theta, x = oc.Logistic(), [-0.5, 1], np.repeat([0, 1], 3)
+            y = rng.random(6) < family.probability(theta, x)
+        else:
+            family, theta = oc.LaplaceMixture(), [0.5, 1]
+            x, y = oc.datasets.make_laplace(int(case.split()[-1]), rng=rng).to_numpy().T
+        region = oc.confidence_set(x, y, family, m=m, statistic=statistic, rng=rng)
+        return {"rank": region.rank(theta), "rejects 1.4": not region.contains([theta[0], 1.4])}
+
+    return trial
+
+
+RANK_CASES = ["Laplace, n = 20", "Laplace, n = 500", "logistic, n = 6"]
+
+
+def model_check_trial(interaction):
+    def trial(rng):
+        X = rng.normal(size=(400, 2))
+        y = rng.random(400) < expit(X @ [1, -0.5] - 1 + interaction * X.prod(axis=1))
+        return {"rejects": oc.goodness_of_fit(X, y, oc.Logistic(), rng=rng).pvalue <= 0.05}
+
+    return trial

@@ -2,6 +2,11 @@
 
 from optclass import datasets, plots
 from optclass.band import Band
+from optclass.confidence.families import Family, Logistic
+from optclass.confidence.mixtures import LaplaceMixture, LogNormalMixture, NormalMixture
+from optclass.confidence.model_check import GoodnessOfFit, goodness_of_fit
+from optclass.confidence.rank_map import RankMap
+from optclass.confidence.region import ConfidenceSet, confidence_set
 from optclass.ranking.comparison import Comparison, compare
 from optclass.ranking.curve import ImprovementCurve, improvement_curve, population_curve
 from optclass.ranking.mesh import MeshClassifier
@@ -12,11 +17,21 @@ from optclass.simulation import simulate
 __all__ = [
     "Band",
     "Comparison",
+    "ConfidenceSet",
+    "Family",
+    "GoodnessOfFit",
     "ImprovementCurve",
+    "LaplaceMixture",
+    "LogNormalMixture",
+    "Logistic",
     "MeshClassifier",
+    "NormalMixture",
+    "RankMap",
     "SplitTest",
     "compare",
+    "confidence_set",
     "datasets",
+    "goodness_of_fit",
     "improvement_curve",
     "plots",
     "population_curve",

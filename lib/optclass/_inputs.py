@@ -33,7 +33,7 @@ class Scores(NamedTuple):
         return keys if self.levels is None else self.levels[keys]
 
 
-def _require(valid: NDArray[np.bool_], values: NDArray[Any], name: str, rule: str) -> None:
+def require(valid: NDArray[np.bool_], values: NDArray[Any], name: str, rule: str) -> None:
     """Raise for the first of `values` that breaks the rule, if any does."""
     if valid.all():
         return
@@ -46,7 +46,7 @@ def _require(valid: NDArray[np.bool_], values: NDArray[Any], name: str, rule: st
     raise ValueError(message + ".")
 
 
-def _array(values: Any, name: str) -> NDArray[Any]:
+def as_array(values: Any, name: str) -> NDArray[Any]:
     """`values` as an array of any shape, with no value changed on the way."""
     if np.ma.is_masked(values):
         return np.where(np.ma.getmaskarray(values), np.array(None), np.ma.getdata(values))
@@ -64,7 +64,7 @@ def _array(values: Any, name: str) -> NDArray[Any]:
 
 def column(values: Any, name: str, *, if_two_columns: str = "") -> NDArray[Any]:
     """One value per row, none of them missing."""
-    array = _array(values, name)
+    array = as_array(values, name)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
@@ -73,22 +73,22 @@ def column(values: Any, name: str, *, if_two_columns: str = "") -> NDArray[Any]:
         raise ValueError(f"{name} must hold one value per row; found {found}.{advice}")
     if not len(array):
         raise ValueError(f"{name} must have at least one row; found none.")
-    _require(~pd.isna(array), array, name, "have no missing values")
+    require(~pd.isna(array), array, name, "have no missing values")
     return array
 
 
 def _require_numbers(array: NDArray[Any], name: str, rule: str = "be numeric") -> None:
     if array.dtype.kind == "O":
         numeric = [isinstance(value, Real | Decimal | np.bool_) for value in array.flat]
-        _require(np.array(numeric), array, name, rule)
+        require(np.array(numeric), array, name, rule)
     elif array.dtype.kind in "US":
-        _require(np.zeros(array.shape, dtype=bool), array, name, rule)
+        require(np.zeros(array.shape, dtype=bool), array, name, rule)
     elif array.dtype.kind not in "biuf":
         advice = " Convert times with .astype('int64')." if array.dtype.kind in "mM" else ""
         raise ValueError(f"{name} must {rule}; found values of type {array.dtype}.{advice}")
 
 
-def _floats(array: NDArray[Any], name: str) -> Floats:
+def as_floats(array: NDArray[Any], name: str) -> Floats:
     _require_numbers(array, name)
     return array.astype(float, copy=False)
 
@@ -120,29 +120,31 @@ def _preview(values: Any) -> str:
     return f"[{shown}, …]" if len(values) > 5 else f"[{shown}]"
 
 
-def as_labels(y_true: ArrayLike, pos_label: Any) -> NDArray[np.bool_]:
-    """True for the rows of the positive class. Both classes must occur."""
-    labels = column(y_true, "y_true")
+def as_labels(
+    y: ArrayLike, pos_label: Any, *, name: str = "y_true", allow_one_class: bool = False
+) -> NDArray[np.bool_]:
+    """True for the rows of the positive class."""
+    labels = column(y, name)
     like_first: NDArray[np.bool_] = labels == labels[0]
-    if like_first.all():
-        raise ValueError(f"y_true must hold two classes; found one class only, {labels.item(0)!r}.")
     second = int(like_first.argmin())
+    classes = [labels.item(row) for row in sorted({0, second})]
+    if len(classes) == 1 and not allow_one_class:
+        raise ValueError(f"{name} must hold two classes; found one class only, {classes[0]!r}.")
     if not (like_first | (labels == labels[second])).all():
         distinct = pd.unique(labels)
         raise ValueError(
-            f"y_true must hold two classes; found {len(distinct):,} values, {_preview(distinct)}. "
-            "The labels come before the scores."
+            f"{name} must hold two classes; found {len(distinct):,} values, {_preview(distinct)}. "
+            "Are the arguments in the right order?"
         )
-    classes = [labels.item(0), labels.item(second)]
     if pos_label is None:
-        if set(classes) not in ({0, 1}, {-1, 1}):
+        if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
             raise ValueError(
-                f"y_true holds {classes[0]!r} and {classes[1]!r}: pass pos_label to say which is "
-                "positive. Only 0/1, -1/1 and booleans need none. (Labels come before scores.)"
+                f"{name} holds {' and '.join(map(repr, classes))}: pass pos_label to say which is "
+                "positive; only 0/1, -1/1 and booleans need none. Or are the arguments swapped?"
             )
         pos_label = 1
-    if np.ndim(pos_label) or pos_label is pd.NA or pos_label not in classes:
-        raise ValueError(f"pos_label must be one of y_true's {classes}; found {pos_label!r}.")
+    if np.ndim(pos_label) or pos_label is pd.NA or (pos_label not in classes and second):
+        raise ValueError(f"pos_label must be one of {name}'s {classes}; found {pos_label!r}.")
     return like_first if classes[0] == pos_label else ~like_first
 
 
@@ -208,9 +210,9 @@ def as_weights(sample_weight: ArrayLike | None) -> Floats | None:
     """Non-negative weights with a positive, finite total."""
     if sample_weight is None:
         return None
-    weights = _floats(column(sample_weight, "sample_weight"), "sample_weight")
+    weights = as_floats(column(sample_weight, "sample_weight"), "sample_weight")
     valid = np.isfinite(weights) & (weights >= 0)
-    _require(valid, weights, "sample_weight", "be finite and not negative")
+    require(valid, weights, "sample_weight", "be finite and not negative")
     with np.errstate(over="ignore"):
         total = weights.sum()
     if not 0 < total < np.inf:
@@ -222,27 +224,27 @@ def as_weights(sample_weight: ArrayLike | None) -> Floats | None:
 
 def as_finite(values: Any, name: str) -> Floats:
     """One finite number per row."""
-    numbers = _floats(column(values, name), name)
-    _require(np.isfinite(numbers), numbers, name, "be finite")
+    numbers = as_floats(column(values, name), name)
+    require(np.isfinite(numbers), numbers, name, "be finite")
     return numbers
 
 
 def as_probabilities(values: ArrayLike, name: str) -> Floats:
     """One probability per row."""
     array = column(values, name, if_two_columns=" Take the positive class's column.")
-    return as_shares(_floats(array, name), name, allow_zero=True)
+    return as_shares(as_floats(array, name), name, allow_zero=True)
 
 
 def as_shares(values: ArrayLike, name: str, *, allow_zero: bool = False) -> Floats:
     """Numbers in (0, 1], or in [0, 1], in the shape in which they came."""
-    array = _array(values, name)
-    shares = _floats(array, name)
+    array = as_array(values, name)
+    shares = as_floats(array, name)
     if array.dtype.kind == "f" and array.dtype.itemsize < 8:
         # A budget of 0.15 in single precision is 0.150000006, which would slip past a corner.
         shares = array.astype(str).astype(float)
     valid = (shares >= 0 if allow_zero else shares > 0) & (shares <= 1 + ROUNDING)
     interval = "[0, 1]" if allow_zero else "(0, 1]"
-    _require(valid, array, name, f"be in {interval}, such as 0.1 for 10%")
+    require(valid, array, name, f"be in {interval}, such as 0.1 for 10%")
     return np.asarray(np.minimum(shares, 1.0))
 
 

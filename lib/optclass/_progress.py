@@ -1,7 +1,7 @@
 """Progress bars for long work."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -33,7 +33,7 @@ def _unattended_notebook() -> bool:
 
 def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     """Yield the items, and once that has taken a while, show a bar that leaves no trace."""
-    if _hidden.get() or _unattended_notebook():
+    if _hidden.get() or (isinstance(items, Sized) and len(items) < 2) or _unattended_notebook():
         return items
     bar: Iterable[Item] = tqdm(items, label, total, delay=SECONDS_BEFORE_SHOWING, leave=False)
     return bar

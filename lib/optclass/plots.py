@@ -9,13 +9,15 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
 from optclass import _inputs
 from optclass.band import Band
+from optclass.confidence.rank_map import RankMap
 from optclass.ranking.curve import ImprovementCurve
 
-__all__ = ["plot_band", "plot_curves"]
+__all__ = ["plot_band", "plot_curves", "plot_model_space", "plot_rank_map"]
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -29,6 +31,7 @@ _AXIS_LABELS = {
 # Lines differ in dashes as well as colour, so that they can be told apart in greyscale.
 _DASHES = ["-", "--", "-.", ":", (0, (7, 2)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 3))]
 _REFERENCE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "zorder": 1}
+_LEVELS: dict[str, Any] = {"cmap": "copper", "clim": (0, 1)}
 # More points than a figure has pixels across would only slow it down.
 _RESOLUTION = 2000
 
@@ -127,6 +130,89 @@ def _label_band(ax: Axes, band: Band, x: Any) -> Axes:
     )
     ax.set_ylabel(band.quantity, parse_math=False)
     return ax
+
+
+def plot_rank_map(rank_map: RankMap, *, ax: Axes | None = None, colorbar: bool = True) -> Axes:
+    """Draw a confidence set in the plane of two parameters.
+
+    The darker a point, the lower the confidence level that already holds it. Points outside the set
+    are pale grey. Red marks and a note show where the set runs off the grid.
+
+    Examples
+    --------
+    >>> region = oc.confidence_set([0, 0, 1, 1] * 20, [0, 1] * 40, oc.Logistic(), rng=0)
+    >>> found = region.rank_map({"intercept": [-1, 0, 1], "x0": [-2, 0, 2]})
+    >>> oc.plots.plot_rank_map(found).get_xlabel()
+    'intercept'
+    """
+    _require_rank_map(rank_map)
+    varying = {name: values for name, values in rank_map.grid.items() if len(values) > 1}
+    if len(varying) != 2:
+        raise ValueError(f"rank_map must vary exactly two parameters; found {list(varying)}.")
+    (x_name, x), (y_name, y) = varying.items()
+    ax = _axes(ax)
+    accepted = rank_map.accepted.squeeze()
+    levels = np.ma.masked_where(~accepted, rank_map.ranks.squeeze() / rank_map.m)
+    mesh = ax.pcolormesh(x, y, levels.T, shading="nearest", rasterized=True, **_LEVELS)
+    ax.set_facecolor("0.94")
+    ax.grid(False)
+    if rank_map.touches_edge:
+        accepted[1:-1, 1:-1] = False
+        across, up = np.nonzero(accepted)
+        ax.plot(x[across], y[up], "x", color="red", markersize=3, clip_on=False)
+        box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1}
+        note = "× runs off the grid"
+        ax.text(
+            0.5,
+            0.93,
+            note,
+            transform=ax.transAxes,
+            ha="center",
+            va="top",
+            size="small",
+            color="darkred",
+            bbox=box,
+        )
+    ax.set_xlabel(x_name, parse_math=False)
+    ax.set_ylabel(y_name, parse_math=False)
+    if colorbar:
+        ax.figure.colorbar(mesh, ax=ax, label="rank / m")
+    return ax
+
+
+def plot_model_space(rank_map: RankMap, x: ArrayLike, *, ax: Axes | None = None) -> Axes:
+    """Draw P(T = 1 | X = x) for each accepted point of a grid, in :func:`plot_rank_map`'s colours.
+
+    The family must have one variable, and ``x`` gives its values. The curves lie inside the set, so
+    their outline is narrower than a confidence band.
+
+    Examples
+    --------
+    >>> region = oc.confidence_set([0, 0, 1, 1] * 20, [0, 1] * 40, oc.Logistic(), rng=0)
+    >>> found = region.rank_map({"intercept": [-1, 0, 1], "x0": [-2, 0, 2]})
+    >>> oc.plots.plot_model_space(found, [0, 0.5, 1]).get_ylabel()
+    'P(T = 1 | x)'
+    """
+    _require_rank_map(rank_map)
+    at = np.sort(_inputs.as_finite(x, "x"))
+    levels = rank_map.ranks[rank_map.accepted] / rank_map.m
+    order = np.argsort(-levels, kind="stable")  # the most plausible last, so on top
+    heights = rank_map.family.probability(rank_map.theta[rank_map.accepted][order], at)
+    ax = _axes(ax)
+    curves = [np.c_[at, height] for height in heights]
+    ax.add_collection(
+        LineCollection(curves, array=levels[order], linewidths=1, rasterized=True, **_LEVELS)
+    )
+    ax.set(xlim=(at[0], at[-1]), ylim=(0, 1), ylabel="P(T = 1 | x)")
+    ax.set_xlabel(str(getattr(x, "name", None) or "x"), parse_math=False)
+    return ax
+
+
+def _require_rank_map(rank_map: object) -> None:
+    if not isinstance(rank_map, RankMap):
+        raise ValueError(
+            f"rank_map must come from region.rank_map(); found {type(rank_map).__name__}."
+        )
 
 
 def _points(curve: ImprovementCurve, kind: str) -> tuple[Any, Any]:

@@ -149,3 +149,13 @@ def test_unknown_names_and_limits():
         oc.compare([0, 1], {"a": [1, 2], "b": [2, 1]}).verdict("a", "z")
     with pytest.raises(ValueError, match="at most 100"):
         oc.compare([0, 1], {k: [1, 2] for k in range(101)})
+
+
+def test_large_groups_of_unrelated_rows_keep_the_power():
+    y, scores = scenarios.sharp_and_blurred(np.random.default_rng(0), 20_000)
+    plain = oc.compare(y, scores, rng=0).difference("sharp", "blurred")
+    result = oc.compare(y, scores, groups=np.arange(len(y)) % 50, rng=0)
+    band = result.difference("sharp", "blurred")
+    assert result.verdict("sharp", "blurred") == "ahead"
+    assert (band.high - band.low).mean() < 1.4 * (plain.high - plain.low).mean()
+    assert "50 positive clients" in " ".join(repr(result).split())

@@ -92,7 +92,7 @@ def _not_text(path: Path, encoding: str) -> ValueError:
 
 
 def read_sheet(
-    sheet: Sheet, numbers: Sequence[str], text: Sequence[str], decimal: str | None = None
+    sheet: Sheet, numbers: Sequence[str], text: Sequence[str], may_be_empty: Sequence[str] = ()
 ) -> pd.DataFrame:
     """The named columns, indexed by their row under the header."""
     position = {name: sheet.position(name) for name in [*text, *numbers]}
@@ -100,7 +100,7 @@ def read_sheet(
     as_text = {i: str for i in range(len(sheet.header) + 1) if i not in numeric}
     as_text |= {position[name]: str for name in text}
     try:
-        decimal = decimal or _decimal_mark(sheet, numeric)
+        decimal = _decimal_mark(sheet, numeric)
         body = sheet.body(dtype=as_text, decimal=decimal, low_memory=False)
     except UnicodeError as error:
         raise _not_text(sheet.path, sheet.encoding) from error
@@ -120,7 +120,7 @@ def read_sheet(
 
     columns = {}
     for name, i in position.items():
-        if (blank := body[i].isna()).any():
+        if name not in may_be_empty and (blank := body[i].isna()).any():
             raise sheet.fail(blank.idxmax(), f"{name} is empty. Fill it in, or delete the row.")
         columns[name] = _numbers(sheet, name, body[i], decimal) if name in numbers else body[i]
     return pd.DataFrame(columns)

@@ -111,6 +111,6 @@ def load_santander(path: FilePath | None = None) -> pd.DataFrame:
     every = (f"var_{i}" for i in range(200))
     variables = [name for name in every if name in _SUMMARIES or sheet.has(name)]
     text = ["id_code", "target"] if sheet.has("id_code") else ["target"]
-    table = _sheets.read_sheet(sheet, variables, text)
+    table = _sheets.read_sheet(sheet, variables, text, may_be_empty=["id_code"])
     table["target"] = _sheets.zero_or_one(sheet, "target", table["target"])
     return table.reset_index(drop=True)

@@ -36,6 +36,15 @@ class Rows:
         sizes = np.bincount(self.client, self.weight)
         return max(float(sizes.sum() ** 2 / (sizes @ sizes)), 2.0)  # Kish's formula
 
+    @cached_property
+    def n_independent(self) -> float:
+        """How many independent rows the labels are worth: the clients, if rows are mere copies."""
+        n = self.weight.sum()
+        centred = self.positive - self.weight @ self.positive / n
+        together = self.by_client(self.weight * centred)
+        excess = (together @ together) / (self.weight @ centred**2)
+        return float(max(n / max(excess, 1), self.n_clients))
+
     def by_client(self, values: Floats) -> Floats:
         return values if self.client is None else np.bincount(self.client, values).astype(float)
 
@@ -43,7 +52,7 @@ class Rows:
 class Influence:
     """φ for every kind of row and every budget of one curve."""
 
-    def __init__(self, line: Corners, budget: Floats, n_clients: float) -> None:
+    def __init__(self, line: Corners, budget: Floats, n_independent: float) -> None:
         corner, count = line.locate(budget)
         # Stretches of rows end at these corners: each group at a cut-off, and all between two such.
         self.edges = np.unique(np.r_[0, corner - 1, corner, len(line.count) - 1])
@@ -55,7 +64,7 @@ class Influence:
 
         # The slope of the line of hits near the cut-off. Deep inside a tied group, that is the
         # group's own rate. Near its edge, another sample might well cut in the next group.
-        reach = line.count[-1] / np.sqrt(n_clients)
+        reach = line.count[-1] / np.sqrt(n_independent)
         window = np.clip([count - reach, count + reach], 0, line.count[-1])
         end = np.maximum(np.searchsorted(line.count, window), 1)
         hits = interpolate(line.count, line.hits, end, window)
@@ -102,7 +111,7 @@ def curve_limits(
 ) -> tuple[Floats, Floats, Floats]:
     """One curve's estimate, with limits that hold at all the budgets at once."""
     n_clients = grouped[1].n_clients if grouped else float(line.count[-1])
-    influence = Influence(line, budget, n_clients)
+    influence = Influence(line, budget, grouped[1].n_independent if grouped else n_clients)
     if grouped:
         table = kinds_by_client([influence], [grouped[0]], grouped[1])
         together = table.T @ table

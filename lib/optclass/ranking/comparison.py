@@ -104,7 +104,8 @@ class Comparison:
         ]
         if self._n_positive_clients < _FEW_POSITIVES:
             parts.append(
-                f"With only {self._n_positive_clients} positive cases, little can be detected: "
+                f"With only {self._n_positive_clients} positive "
+                f"{'clients' if clients else 'cases'}, little can be detected: "
                 "even a large difference may be left undecided."
             )
         return "\n".join(
@@ -127,8 +128,10 @@ def _runs(budget: Floats, marked: NDArray[np.bool_]) -> str:
     runs = []
     for is_marked, run in groupby(np.argsort(budget), key=lambda i: marked[i]):
         first, *rest = budget[list(run)]
-        if is_marked:
-            runs.append(f"{first:g} to {rest[-1]:g}" if rest else f"{first:g}")
+        if is_marked and len(rest) > 1:
+            runs.append(f"{first:g} to {rest[-1]:g}")
+        elif is_marked:
+            runs += [f"{p:g}" for p in (first, *rest)]
     return ("budgets " if marked.sum() > 1 else "budget ") + ", ".join(runs)
 
 
@@ -222,7 +225,7 @@ def _differences(
     rng: _inputs.Seed,
 ) -> tuple[Floats, Floats]:
     """The margin of each difference, and the p-values for "the row is never behind the column"."""
-    influences = [_influence.Influence(line, budget, rows.n_clients) for line in lines]
+    influences = [_influence.Influence(line, budget, rows.n_independent) for line in lines]
     table = _influence.kinds_by_client(influences, corners, rows)
     covariance = _influence.covariance(influences, table.T @ table, rows.n_clients)
     a, b = np.triu_indices(len(lines), 1)
@@ -235,8 +238,8 @@ def _differences(
     standard_error[a, b] = standard_error[b, a] = errors.standard_error.reshape(len(a), -1)
 
     # Hits come in whole numbers, and a normal curve does not. So a difference is shrunk by one hit,
-    # and its standard error is never taken to be less than that.
-    one_hit = 1 / (rows.n_clients * budget)
+    # and its standard error is never taken to be less than that. Copies of a hit count as one.
+    one_hit = 1 / (rows.n_independent * budget)
     standard_error = np.maximum(standard_error, one_hit)
     estimate = np.array([influence.estimate for influence in influences])
     shortfall = (estimate[None, :] - estimate[:, None] - one_hit) / standard_error

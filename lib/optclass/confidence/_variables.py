@@ -1,0 +1,65 @@
+"""Reading X, for the sample and for new rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from optclass import _inputs
+from optclass._inputs import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """A matrix of finite numbers, with the names of its columns if they had any."""
+
+    values: Floats
+    columns: list[Any] | None
+
+    @property
+    def names(self) -> list[str]:
+        if self.columns is not None:
+            return [str(name) for name in self.columns]
+        return [f"x{j}" for j in range(self.values.shape[1])]
+
+    def like(self, X: Any, name: str) -> Floats:
+        """New rows of the same variables. Named columns are matched by name, in any order."""
+        new = as_variables(X, name)
+        if self.columns is not None and new.columns is not None:
+            if set(new.columns) != set(self.columns):
+                raise ValueError(
+                    f"{name} must have the sample's columns, {self.columns}; found {new.columns}."
+                )
+            return new.values[:, [new.columns.index(column) for column in self.columns]]
+        width = self.values.shape[1]
+        if new.values.shape[1] != width:
+            raise ValueError(
+                f"{name} must have {width} columns, as the sample has; found shape {np.shape(X)}."
+            )
+        return new.values
+
+
+def as_variables(X: Any, name: str = "X") -> Variables:
+    """A 1-D X is one variable."""
+    if isinstance(X, dict):
+        raise ValueError(f"{name} must be an array or a DataFrame; found a dict.")
+    if isinstance(X, pd.Series) and X.name is not None:
+        X = X.to_frame()
+    if isinstance(X, pd.DataFrame):
+        if len(set(map(str, X.columns))) < X.shape[1]:
+            raise ValueError(f"{name} must name each column once; found {list(X.columns)}.")
+        columns: dict[str, Any] = {f"{name}[{column!r}]": X[column] for column in X.columns}
+        return Variables(_stacked(columns, len(X)), list(X.columns))
+    array = _inputs.as_array(X, name)
+    if array.ndim > 2:
+        raise ValueError(f"{name} must be a table of rows and columns; found shape {array.shape}.")
+    if array.ndim < 2:
+        return Variables(_stacked({name: np.atleast_1d(array)}, array.size), None)
+    columns = {f"{name}[:, {j}]": array[:, j] for j in range(array.shape[1])}
+    return Variables(_stacked(columns, len(array)), None)
+
+
+def _stacked(columns: dict[str, Any], n_rows: int) -> Floats:
+    checked = [_inputs.as_finite(values, name) for name, values in columns.items()]
+    return np.column_stack([np.empty((n_rows, 0)), *checked])

@@ -1,0 +1,86 @@
+"""The bank churn table, which is downloaded and never shipped."""
+
+from pathlib import Path
+
+import pandas as pd
+from platformdirs import user_cache_path
+
+from optclass.datasets import _sheets
+from optclass.datasets._files import FilePath, data_folder
+
+FILE_NAME = "Churn_Modelling.csv"
+ADDRESS = (
+    "https://raw.githubusercontent.com/Rusali28/Fraudulent-Customer-Detection-in-Banks/"
+    "ea678636d12358eed0d00f917308bc087877d7a5/Churn_Modelling.csv"
+)
+SHA256 = "3996cd1fa372e0db0cd9c0ebac35bbd4e8e3c65fb942bb010c826e7b1eeef0a0"
+
+_COLUMNS = [
+    "credit_score",
+    "geography",
+    "gender",
+    "age",
+    "tenure",
+    "balance",
+    "num_of_products",
+    "has_cr_card",
+    "is_active_member",
+    "estimated_salary",
+    "exited",
+]
+_WORDS = ["geography", "gender"]
+_FLAGS = ["has_cr_card", "is_active_member", "exited"]
+
+
+def local_copy() -> Path | None:
+    """The file in $OPTCLASS_DATA or in the user's cache, if it is in either."""
+    folders = [folder for folder in (data_folder(), user_cache_path("optclass")) if folder]
+    return next((Path(f, FILE_NAME) for f in folders if Path(f, FILE_NAME).is_file()), None)
+
+
+def _download() -> Path:
+    import pooch  # only now: importing it can print a warning in Jupyter
+
+    cache = user_cache_path("optclass")
+    try:
+        return Path(pooch.retrieve(ADDRESS, f"sha256:{SHA256}", FILE_NAME, cache))
+    except (OSError, ValueError) as error:
+        cause = "its checksum is wrong" if isinstance(error, ValueError) else type(error).__name__
+        raise OSError(
+            f"Could not download {ADDRESS} ({cause}). Put a copy at "
+            f"{(data_folder() or cache) / FILE_NAME}, or pass its path to load_churn."
+        ) from error
+
+
+def load_churn(path: FilePath | None = None) -> pd.DataFrame:
+    """10,000 clients of a bank, of whom 2,037 left (``target`` 1).
+
+    This is a widely copied table from Kaggle. Its origin is undocumented, and it may be simulated.
+    Names and ids are dropped, which leaves ``credit_score``, ``geography``, ``gender``, ``age``,
+    ``tenure``, ``balance``, ``num_of_products``, ``has_cr_card``, ``is_active_member`` and
+    ``estimated_salary``.
+
+    Without a ``path``, it looks for ``Churn_Modelling.csv`` in the folder ``$OPTCLASS_DATA`` and
+    then in your cache folder. Failing that, it downloads a public copy to the cache, and checks its
+    checksum.
+
+    Examples
+    --------
+    >>> oc.datasets.load_churn("nowhere.csv")
+    Traceback (most recent call last):
+    FileNotFoundError: There is no file nowhere.csv...
+    """
+    file = (local_copy() or _download()) if path is None else Path(path).expanduser()
+    if file.is_dir():
+        file /= FILE_NAME
+    if not file.is_file():
+        raise FileNotFoundError(f"There is no file {file}. Without a path, it is downloaded.")
+    sheet = _sheets.open_sheet(file, _COLUMNS)
+    numbers = [name for name in _COLUMNS if name not in _WORDS + _FLAGS]
+    table = _sheets.read_sheet(sheet, numbers, _WORDS + _FLAGS)
+    for name in _FLAGS:
+        table[name] = _sheets.zero_or_one(sheet, name, table[name])
+    for name in _WORDS:
+        table[name] = table[name].astype(str).str.title()
+    table = table[_COLUMNS].astype({"balance": float, "estimated_salary": float})
+    return table.rename(columns={"exited": "target"}).reset_index(drop=True)

@@ -1,0 +1,22 @@
+"""Paper B's simulated example."""
+
+import numpy as np
+import pandas as pd
+
+from optclass import _inputs
+
+
+def make_laplace(n: int, *, rng: _inputs.Seed = None) -> pd.DataFrame:
+    """**Simulated** cases: ``target`` is a fair coin, and ``x`` is Laplace with scale 1.
+
+    Its centre is 1 for the positives and −1 for the negatives. So the truth is
+    :class:`~optclass.LaplaceMixture` with θ = (0.5, 1).
+
+    Examples
+    --------
+    >>> list(oc.datasets.make_laplace(10, rng=0))
+    ['x', 'target']
+    """
+    generator = np.random.default_rng(rng)
+    target = generator.integers(2, size=_inputs.as_count(n, "n"))
+    return pd.DataFrame({"x": generator.laplace(2 * target - 1), "target": target})

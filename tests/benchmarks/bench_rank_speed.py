@@ -1,0 +1,52 @@
+"""A grid of ranks, against a loop over statsmodels fits; and how time and memory grow."""
+
+import time
+
+import numpy as np
+from scipy.special import logit
+
+import optclass as oc
+from measure import machine, peak_megabytes, report, seconds
+from slow_ranks import statsmodels_rank
+
+
+def grid(side):
+    """Paper B's grid for its Figure 2, as an intercept and a slope."""
+    mesh = np.meshgrid(logit(np.linspace(0.4, 0.575, side)), 1 / np.linspace(0.78, 1.25, side))
+    return np.stack(mesh, axis=-1).reshape(-1, 2)
+
+
+def region(n, m, statistic):
+    x, y = oc.datasets.make_laplace(n, rng=0).to_numpy().T
+    feature = 2 * np.clip(x, -1, 1)
+    return oc.confidence_set(feature, y, oc.Logistic(), m=m, statistic=statistic, rng=0), feature, y
+
+
+def measure(statistic, loop_seconds):
+    small, tenfold = region(500, 20, statistic)[0], region(5000, 20, statistic)[0]
+    points, more = grid(51), np.tile(grid(51), (10, 1))
+    calls = {
+        "base": lambda: small.rank(points),
+        "rows": lambda: tenfold.rank(points),
+        "points": lambda: small.rank(more),
+    }
+    taken = seconds(calls, rounds=3)
+    memory = peak_megabytes(lambda: region(10_000, 200, statistic)[0].rank(points))
+    return {
+        "Statistic": statistic,
+        "Speed against the loop": f"{loop_seconds / taken['base']:,.0f}×",
+        "Time for ten times the rows": f"{taken['rows'] / taken['base']:.1f}×",
+        "Time for ten times the points": f"{taken['points'] / taken['base']:.1f}×",
+        "Peak memory, 10,000 rows and m = 200": f"{memory:.0f} MB",
+    }
+
+
+if __name__ == "__main__":
+    ours, feature, y = region(500, 20, "mle")
+    start = time.perf_counter()
+    slow = [statsmodels_rank(ours, feature, y, theta) for theta in grid(51)]
+    loop_seconds = time.perf_counter() - start
+    agreed = (ours.rank(grid(51)) == slow).sum()
+    same = f'The loop and `"mle"` agree on {agreed:,} of {len(slow):,} ranks.'
+    rows = [measure(statistic, loop_seconds) for statistic in ("score", "mle")]
+    report("rank_speed", rows, f"{same} {machine('statsmodels')}")
