@@ -6,6 +6,10 @@ PEERS := .venv/peers
 CHAPTER ?=
 BENCH ?=
 
+# Tests run two at a time, and threads that compete for a core are very slow.
+test run: export OMP_NUM_THREADS := 1
+test run: export OPENBLAS_NUM_THREADS := 1
+
 .PHONY: book test run lab data lint bench
 
 book: $(READY)

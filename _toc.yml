@@ -20,6 +20,12 @@ parts:
       - file: chapters/08-rank-test
       - file: chapters/09-laplace-simulations
       - file: chapters/10-bank-churn
+  - caption: Beyond the papers
+    numbered: 2
+    chapters:
+      - file: chapters/11-many-variables
+      - file: chapters/12-room-left
+      - file: chapters/13-your-own-data
   - caption: Reference
     chapters:
       - file: book/notation

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from optclass import _inputs
 from optclass.band import Band
+from optclass.confidence.families import Logistic
 from optclass.confidence.rank_map import RankMap
 from optclass.ranking.curve import ImprovementCurve
 
@@ -156,6 +157,10 @@ def plot_rank_map(rank_map: RankMap, *, ax: Axes | None = None, colorbar: bool =
     mesh = ax.pcolormesh(x, y, levels.T, shading="nearest", rasterized=True, **_LEVELS)
     ax.set_facecolor("0.94")
     ax.grid(False)
+    if not accepted.any():
+        ax.text(
+            0.5, 0.5, "no point of this grid\nis in the set", transform=ax.transAxes, ha="center"
+        )
     if rank_map.touches_edge:
         accepted[1:-1, 1:-1] = False
         across, up = np.nonzero(accepted)
@@ -163,11 +168,10 @@ def plot_rank_map(rank_map: RankMap, *, ax: Axes | None = None, colorbar: bool =
         box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1}
         note = "× runs off the grid"
         ax.text(
-            0.5,
-            0.93,
+            0.01,
+            0.99,
             note,
             transform=ax.transAxes,
-            ha="center",
             va="top",
             size="small",
             color="darkred",
@@ -195,6 +199,12 @@ def plot_model_space(rank_map: RankMap, x: ArrayLike, *, ax: Axes | None = None)
     """
     _require_rank_map(rank_map)
     at = np.sort(_inputs.as_finite(x, "x"))
+    if isinstance(rank_map.family, Logistic) and len(rank_map.parameters) != 2:
+        raise ValueError(
+            f"rank_map must be for one variable; found the parameters {rank_map.parameters}."
+        )
+    if at[0] == at[-1]:
+        raise ValueError(f"x must hold at least two different values; found only {at[0]:g}.")
     levels = rank_map.ranks[rank_map.accepted] / rank_map.m
     order = np.argsort(-levels, kind="stable")  # the most plausible last, so on top
     heights = rank_map.family.probability(rank_map.theta[rank_map.accepted][order], at)

@@ -1,17 +1,15 @@
 """Repeating a random experiment, on any number of cores, with one result."""
 
-import os
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from optclass import _inputs
 from optclass._progress import no_progress, progress
+from optclass._threads import one_thread
 
 Trial: TypeAlias = Callable[[np.random.Generator], Mapping[Any, Any]]
 
@@ -49,19 +47,17 @@ def simulate(
     n_runs = _inputs.as_count(n_runs, "n_runs")
     entropy = np.random.default_rng(rng).integers(2**63, size=2).tolist()
     batches = np.array_split(np.arange(n_runs), min(n_runs, _MOST_BATCHES))
-    # Set once here for the runs in this process, since setting it takes milliseconds.
-    with threadpool_limits(1):
-        results = Parallel(n_jobs, return_as="generator")(
-            delayed(_run)(trial, entropy, batch.tolist(), os.getpid()) for batch in batches
-        )
-        rows = [row for batch in progress(results, "simulating", len(batches)) for row in batch]
+    results = Parallel(n_jobs, return_as="generator")(
+        delayed(_run)(trial, entropy, batch.tolist()) for batch in batches
+    )
+    rows = [row for batch in progress(results, "simulating", len(batches)) for row in batch]
     return pd.DataFrame(rows)
 
 
-def _run(trial: Trial, entropy: list[int], runs: list[int], parent: int) -> list[dict[Any, Any]]:
+def _run(trial: Trial, entropy: list[int], runs: list[int]) -> list[dict[Any, Any]]:
     rows = []
     # One thread everywhere: a sum that is shared between threads can round differently.
-    with no_progress(), nullcontext() if os.getpid() == parent else threadpool_limits(1):
+    with no_progress(), one_thread():
         for run in runs:
             row = trial(np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[run])))
             if not isinstance(row, Mapping):

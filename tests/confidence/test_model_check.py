@@ -33,3 +33,8 @@ def test_a_mixture_passes_when_true_and_fails_when_not():
 )
 def test_a_perfect_fit_gets_pvalue_one(X, y):
     assert oc.goodness_of_fit(X, y, oc.Logistic(), rng=0).pvalue == 1
+
+
+def test_a_fit_with_a_negative_scale_is_no_member_of_the_family():
+    x, y = oc.datasets.make_laplace(200, rng=0).to_numpy().T
+    assert oc.goodness_of_fit(x, 1 - y, oc.LaplaceMixture(), rng=0).pvalue == 0.001

@@ -68,3 +68,10 @@ def test_a_failed_download_keeps_nothing_and_says_where_to_put_a_copy(mirror, sp
     with pytest.raises(OSError, match=f"{cause}.*Put a copy at .*Churn_Modelling"):
         oc.datasets.load_churn()
     assert churn.local_copy() is None
+
+
+def test_reads_its_own_output(tmp_path):
+    churn_file(5).to_csv(tmp_path / "first.csv", index=False)
+    table = oc.datasets.load_churn(tmp_path / "first.csv")
+    table.to_csv(tmp_path / "second.csv")
+    assert table.equals(oc.datasets.load_churn(tmp_path / "second.csv"))

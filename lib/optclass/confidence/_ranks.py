@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from optclass._inputs import Floats
 from optclass._progress import progress
+from optclass._threads import one_thread
 from optclass.confidence._logistic import BATCH, Design
 from optclass.confidence.families import Family
 from optclass.confidence.mixtures import Mixture
@@ -44,11 +45,12 @@ class RankTest:
     def ranks(self, gamma: Floats) -> NDArray[np.int64]:
         """The real sample's rank, from 1 to m, at each row of coordinates."""
         m, n = self.uniforms.shape
-        size = max(1, min(32 * BATCH // (m * n), BATCH // (m * self.design.size)))
+        size = max(1, min(max(32 * BATCH // (m * n), 8), BATCH // (m * self.design.size)))
         ranks = np.empty(len(gamma), dtype=np.int64)
-        for start in progress(range(0, len(gamma), size), "ranking"):
-            part = slice(start, start + size)
-            ranks[part] = self._rank_of_real(*self._distances(gamma[part]))
+        with one_thread():
+            for start in progress(range(0, len(gamma), size), "ranking"):
+                part = slice(start, start + size)
+                ranks[part] = self._rank_of_real(*self._distances(gamma[part]))
         return ranks
 
     def _distances(self, gamma: Floats) -> tuple[Floats, float]:

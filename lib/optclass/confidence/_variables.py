@@ -16,6 +16,12 @@ class Variables:
 
     values: Floats
     columns: list[Any] | None
+    index: "pd.Index[Any] | None" = None
+
+    def check_rows(self, name: str, values: Any) -> None:
+        """Raise unless `values` are for these rows."""
+        rows = self.values if self.index is None else pd.DataFrame(index=self.index)
+        _inputs.check_same_rows({"X": rows, name: values})
 
     @property
     def names(self) -> list[str]:
@@ -23,7 +29,7 @@ class Variables:
             return [str(name) for name in self.columns]
         return [f"x{j}" for j in range(self.values.shape[1])]
 
-    def like(self, X: Any, name: str) -> Floats:
+    def like(self, X: Any, name: str) -> "Variables":
         """New rows of the same variables. Named columns are matched by name, in any order."""
         new = as_variables(X, name)
         if self.columns is not None and new.columns is not None:
@@ -31,13 +37,14 @@ class Variables:
                 raise ValueError(
                     f"{name} must have the sample's columns, {self.columns}; found {new.columns}."
                 )
-            return new.values[:, [new.columns.index(column) for column in self.columns]]
+            order = [new.columns.index(column) for column in self.columns]
+            return Variables(new.values[:, order], self.columns, new.index)
         width = self.values.shape[1]
         if new.values.shape[1] != width:
             raise ValueError(
                 f"{name} must have {width} columns, as the sample has; found shape {np.shape(X)}."
             )
-        return new.values
+        return new
 
 
 def as_variables(X: Any, name: str = "X") -> Variables:
@@ -50,12 +57,13 @@ def as_variables(X: Any, name: str = "X") -> Variables:
         if len(set(map(str, X.columns))) < X.shape[1]:
             raise ValueError(f"{name} must name each column once; found {list(X.columns)}.")
         columns: dict[str, Any] = {f"{name}[{column!r}]": X[column] for column in X.columns}
-        return Variables(_stacked(columns, len(X)), list(X.columns))
+        return Variables(_stacked(columns, len(X)), list(X.columns), X.index)
     array = _inputs.as_array(X, name)
     if array.ndim > 2:
         raise ValueError(f"{name} must be a table of rows and columns; found shape {array.shape}.")
     if array.ndim < 2:
-        return Variables(_stacked({name: np.atleast_1d(array)}, array.size), None)
+        index = X.index if isinstance(X, pd.Series) else None
+        return Variables(_stacked({name: np.atleast_1d(array)}, array.size), None, index)
     columns = {f"{name}[:, {j}]": array[:, j] for j in range(array.shape[1])}
     return Variables(_stacked(columns, len(array)), None)
 

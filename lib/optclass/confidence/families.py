@@ -34,6 +34,8 @@ class Family(ABC):
     def probability(self, theta: ArrayLike, X: ArrayLike) -> Floats:
         """P(T = 1) at each row of X. θ of shape (..., d) gives shape (..., n).
 
+        Columns are taken in order, unless θ is a Series or a dictionary that names the parameters.
+
         >>> oc.Logistic().probability([[0, 1], [0, 0]], [0, 2]).round(2).tolist()
         [[0.5, 0.88], [0.5, 0.5]]
         """
@@ -70,9 +72,22 @@ class Family(ABC):
     def _to_theta(self, beta: Floats) -> Floats:
         return beta
 
+    def _limits(
+        self, low: Floats, high: Floats, rim: Floats | None, names: list[str]
+    ) -> tuple[Floats, Floats]:
+        """Limits for θ, from limits for β and, if its enclosure is bounded, points all over the "
+        "rim."""
+        return low, high
+
     def _range(self, names: list[str]) -> tuple[Floats, Floats]:
         """The open interval in which each parameter lies."""
         return np.full(len(names), -np.inf), np.full(len(names), np.inf)
+
+    def _spreads(self, names: list[str]) -> NDArray[np.bool_]:
+        """Which parameters are spreads. Their coefficients are their reciprocals, so are "
+        "positive."""
+        low, high = self._range(names)
+        return np.asarray((low == 0) & (high == np.inf))
 
     def _inside(self, theta: Floats, names: list[str]) -> NDArray[np.bool_]:
         low, high = self._range(names)
@@ -121,7 +136,7 @@ def as_sample(
         raise ValueError(f"family must be a family, such as oc.Logistic(); found {family!r}.")
     variables = as_variables(X)
     positive = _inputs.as_labels(y, pos_label, name="y", allow_one_class=True)
-    _inputs.check_same_rows({"X": X if np.ndim(X) else [X], "y": y})
+    variables.check_rows("y", y)
     return variables, positive
 
 

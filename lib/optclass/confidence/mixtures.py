@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, fields
+from itertools import product
 from numbers import Real
 
 import numpy as np
@@ -38,6 +39,25 @@ class Mixture(Family):
     def _range(self, names: list[str]) -> tuple[Floats, Floats]:
         low = [-np.inf if name.startswith("mean") else 0.0 for name in names]
         return np.array(low), np.array([1.0] + [np.inf] * (len(names) - 1))
+
+    def _limits(
+        self, low: Floats, high: Floats, rim: Floats | None, names: list[str]
+    ) -> tuple[Floats, Floats]:
+        least, most = self._range(names)
+        is_spread = self._spreads(names)
+        if rim is not None and (low[is_spread] > 0).all():
+            theta = self._to_theta(rim)
+            return theta.min(axis=0), theta.max(axis=0)
+        if (high[is_spread] <= 0).any():  # no member of the family is in the set
+            return np.nan * low, np.nan * high
+        # Each parameter is monotone in each coefficient, so the corners of the box bound it. The
+        # exception is a normal mixture's prevalence, which is left with its whole range.
+        box = zip(np.where(is_spread, np.maximum(low, 0.0), low), high, strict=True)
+        with np.errstate(all="ignore"):
+            theta = self._to_theta(np.array(list(product(*box))))
+        if isinstance(self, NormalMixture) and len(names) > 1:
+            theta[:, 0] = np.nan
+        return np.fmax(theta.min(axis=0), least), np.fmin(theta.max(axis=0), most)
 
     @abstractmethod
     def _summaries(self, x: Floats) -> Floats:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from optclass import _inputs
 from optclass._progress import progress
-from optclass.confidence._logistic import distinct_rows
+from optclass.confidence._logistic import Design, distinct_rows
 from optclass.confidence.families import Family, as_sample
 
 _WAVES = 120
@@ -54,6 +54,12 @@ def goodness_of_fit(
     """
     variables, positive = as_sample(X, y, family, pos_label)
     design = family._design(variables)
+    names = family._names(variables)
+    beta = design.to_beta(design.fit((positive @ design.basis[design.which])[None]))[0]
+    if (beyond := family._spreads(names) & (beta < 0)).any():
+        # The best fit has a negative spread, so the family's own best is at its edge, without it.
+        features, offset = family._features(variables.values)
+        design = Design(features[:, ~beyond], offset, names, "")
     x, which = distinct_rows(variables.values)
     if len(x) == design.size:
         return GoodnessOfFit(0.0, 1.0)

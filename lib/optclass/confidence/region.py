@@ -10,9 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy import special
 
 from optclass import _inputs
 from optclass._inputs import Floats
+from optclass.band import Band
+from optclass.confidence._ceiling import Population
+from optclass.confidence._enclosure import Enclosure
+from optclass.confidence._logistic import distinct_rows
 from optclass.confidence._ranks import RankTest, Statistic
 from optclass.confidence._variables import Variables
 from optclass.confidence.families import Family, as_sample
@@ -46,6 +51,7 @@ class ConfidenceSet:
     _variables: Variables
     _positive: NDArray[np.bool_]
     _test: RankTest
+    _search_seed: int
 
     @property
     def estimate(self) -> Floats:
@@ -64,6 +70,12 @@ class ConfidenceSet:
         return self._test.design.separated(self._hits)
 
     @cached_property
+    def _best_fit(self) -> Floats:
+        """The coordinates that maximise the likelihood of the labels, or nearly reach its limit."""
+        design = self._test.design
+        return np.asarray(design.fit((self._hits @ design.basis)[None])[0])
+
+    @cached_property
     def _estimate(self) -> tuple[Floats, str]:
         """The estimate, and the reason if there is none."""
         design, none = self._test.design, np.full(len(self.parameters), np.nan)
@@ -74,9 +86,7 @@ class ConfidenceSet:
             return theta, "a class has no spread" if np.isnan(theta).any() else ""
         if self._separated.any():
             return none, "the variables separate the classes, wholly or in part"
-        theta = self.family._to_theta(
-            design.to_beta(design.fit((self._hits @ design.basis)[None]))[0]
-        )
+        theta = self.family._to_theta(design.to_beta(self._best_fit))
         if not self.family._inside(theta, self.parameters).all():
             return (
                 none,
@@ -125,6 +135,123 @@ class ConfidenceSet:
         ranks = np.asarray(self.rank(grid_points(axes, self.parameters)))
         return RankMap(axes, ranks, self.m, self.confidence_level, self.family, self.parameters)
 
+    def band(self, X_new: ArrayLike) -> Band:
+        """Limits for P(T = 1 | X) at new rows, holding at all rows at once, in every call.
+
+        They come from a shape that encloses the set. A search can miss a thin arm of the set, so
+        their coverage is measured and not proved: see :ref:`ch-many-variables`. Where classes are
+        separated, a limit is 0 or 1, and the estimate is the limit that ever better fits approach.
+        A DataFrame's columns are matched to the sample's by name.
+
+        >>> region = oc.confidence_set([1, 2, 3, 4], [0, 0, 1, 1], oc.Logistic(), rng=0)
+        >>> band = region.band([1, 4])
+        >>> float(band.low[0]), float(band.high[1])
+        (0.0, 1.0)
+        """
+        new = self._variables.like(X_new, "X_new")
+        people, which = self._population(new)
+        at = np.arange(len(which)) if new.index is None else new.index.to_numpy()
+        limits = people.estimate[which], people.low[which], people.high[which]
+        return Band(at, *limits, self.confidence_level, "probability", "row")
+
+    def intervals(self) -> pd.DataFrame:
+        """The estimate and limits of each parameter. All hold together, and with the bands.
+
+        A limit can be infinite. All are NaN if no member of the family fits.
+
+        >>> region = oc.confidence_set([1, 2, 3, 4], [0, 0, 1, 1], oc.Logistic(), rng=0)
+        >>> float(region.intervals().loc["x0", "high"])
+        inf
+        """
+        design, enclosure = self._test.design, self._enclosure
+        low, high = enclosure.limits(design.to_beta(np.eye(design.size)).T)
+        rim = None
+        if enclosure.axes is not None and isinstance(self.family, Mixture):
+            directions = np.random.default_rng(self._search_seed).normal(size=(20_000, design.size))
+            directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+            rim = design.to_beta(enclosure.centre + directions @ enclosure.axes.T)
+        low, high = self.family._limits(low, high, rim, self.parameters)
+        columns = {"estimate": self.estimate, "low": low, "high": high}
+        return pd.DataFrame(columns, index=pd.Index(self.parameters, name="parameter"))
+
+    def ceiling(self, budget: ArrayLike | None = None, *, X: ArrayLike | None = None) -> Band:
+        """A band for the optimal curve: the best hit rate that any score built from X can reach.
+
+        It is the curve of these rows, by default the sample's, with their true probabilities. A
+        score that uses other variables can pass it, and so can any score's sample curve, by luck.
+
+        >>> region = oc.confidence_set([0, 1] * 200, [0, 0, 0, 1] * 100, oc.Logistic(), rng=0)
+        >>> round(float(region.ceiling(0.1).estimate[0]), 2)
+        0.5
+        """
+        budgets = _inputs.as_budgets(budget)
+        people, _ = self._population(self._variables if X is None else self._variables.like(X, "X"))
+        return Band(budgets, *people.ceiling(budgets), self.confidence_level, "optimal hit rate")
+
+    def headroom(
+        self, y_score: ArrayLike, budget: ArrayLike | None = None, *, X: ArrayLike | None = None
+    ) -> Band:
+        """A band for the optimal curve minus a score's true curve: what a better model could gain.
+
+        ``y_score`` gives the score of each row of ``X``, by default the sample's. It must be a
+        function of those variables alone, and may have been fitted to the sample's labels.
+
+        >>> x = np.array([0, 1] * 200)
+        >>> region = oc.confidence_set(x, [0, 0, 0, 1] * 100, oc.Logistic(), rng=0)
+        >>> float(region.headroom(x, 0.1).high[0]), bool(region.headroom(-x, 0.1).low[0] > 0.2)
+        (0.0, True)
+        """
+        budgets, keys = _inputs.as_budgets(budget), _inputs.as_scores(y_score).keys
+        variables = self._variables if X is None else self._variables.like(X, "X")
+        variables.check_rows("y_score", y_score)
+        people, which = self._population(variables)
+        by_row = keys[np.unique(which, return_index=True)[1]]
+        # A model's predictions for equal rows can differ in the last digits.
+        same = (
+            np.isclose(keys, by_row[which], rtol=1e-9, atol=0)
+            if keys.dtype.kind == "f"
+            else keys == by_row[which]
+        )
+        _inputs.require(
+            same, keys, "y_score", "be a function of X, and so equal for equal rows of X"
+        )
+        return Band(
+            budgets,
+            *people.headroom(by_row, budgets),
+            self.confidence_level,
+            "headroom in hit rate",
+        )
+
+    @cached_property
+    def _enclosure(self) -> Enclosure:
+        if callable(self.statistic):
+            raise ValueError(
+                "statistic must be 'score' or 'mle' for limits; a function gives ranks only."
+            )
+        design, centre = self._test.design, self._best_fit
+        if not self._estimate[1]:
+            centre = design.to_gamma(self.family._to_beta(self.estimate))
+        limit = round(self.confidence_level * self.m)
+        return Enclosure(
+            design,
+            self._hits,
+            self._separated,
+            centre,
+            lambda gamma: self._test.ranks(gamma) <= limit,
+            self.confidence_level,
+            np.random.default_rng(self._search_seed),
+        )
+
+    def _population(self, variables: Variables) -> tuple[Population, NDArray[np.intp]]:
+        self.family._features(variables.values)  # so that an error names the user's row
+        distinct, which = distinct_rows(variables.values)
+        features, offset = self.family._features(distinct)
+        rows = self._test.design.coordinates(features)
+        low, high = (special.expit(limit + offset) for limit in self._enclosure.limits(rows))
+        estimate = np.clip(special.expit(rows @ self._enclosure.estimate + offset), low, high)
+        mass = np.bincount(which) / len(which)
+        return Population(mass, rows, offset, estimate, low, high, self._enclosure), which
+
     def __repr__(self) -> str:
         theta, why_none = self._estimate
         values = ", ".join(f"{n} {v:.3g}" for n, v in zip(self.parameters, theta, strict=True))
@@ -138,6 +265,8 @@ class ConfidenceSet:
             "Assumed: the rows are independent, and the family contains the true probabilities "
             "(see goodness_of_fit).",
             f"Exact: the set holds the true parameters with probability {level}.",
+            "Measured, not proved: bands, intervals, the ceiling and the headroom come from a "
+            "search around the set. They hold for all rows and budgets at once.",
         ]
         return "\n".join(fill(part, 84) for part in parts)
 
@@ -208,7 +337,17 @@ def confidence_set(
     generator = np.random.default_rng(rng)
     test = RankTest(as_given, variables.values, positive, family, design, statistic, m, generator)
     names = family._names(variables)
-    return ConfidenceSet(family, names, level, m, statistic, variables, positive, test)
+    return ConfidenceSet(
+        family,
+        names,
+        level,
+        m,
+        statistic,
+        variables,
+        positive,
+        test,
+        int(generator.integers(2**63)),
+    )
 
 
 def _number_of_samples(m: int | None, level: float) -> int:

@@ -4,6 +4,7 @@ from optclass.datasets.bank_marketing import load_bank_marketing
 from optclass.datasets.churn import load_churn
 from optclass.datasets.laplace import make_laplace
 from optclass.datasets.santander import load_santander, make_santander_like, santander_like_psi
+from optclass.datasets.tables import read_table, write_table
 
 __all__ = [
     "load_bank_marketing",
@@ -11,5 +12,7 @@ __all__ = [
     "load_santander",
     "make_laplace",
     "make_santander_like",
+    "read_table",
     "santander_like_psi",
+    "write_table",
 ]

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -88,7 +89,20 @@ def open_sheet(path: FilePath, names: Iterable[str], encoding: str = "utf-8-sig"
 
 def _not_text(path: Path, encoding: str) -> ValueError:
     name = "UTF-8" if encoding == "utf-8-sig" else encoding
-    return ValueError(f"{path.name} is not {name} text. Save it as 'CSV UTF-8', and try again.")
+    return ValueError(
+        f"{path.name} is not {name} text. Unzip it if it is an archive, or else save it as 'CSV "
+        "UTF-8'."
+    )
+
+
+@contextmanager
+def _clear_errors(sheet: Sheet) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise _not_text(sheet.path, sheet.encoding) from error
+    except pd.errors.ParserError as error:
+        raise ValueError(f"{sheet.path.name} is not a regular table: {error}") from error
 
 
 def read_sheet(
@@ -99,13 +113,9 @@ def read_sheet(
     numeric = [position[name] for name in numbers]
     as_text = {i: str for i in range(len(sheet.header) + 1) if i not in numeric}
     as_text |= {position[name]: str for name in text}
-    try:
-        decimal = _decimal_mark(sheet, numeric)
+    with _clear_errors(sheet):
+        decimal = _decimal_mark(sheet, numeric) if numeric else "."
         body = sheet.body(dtype=as_text, decimal=decimal, low_memory=False)
-    except UnicodeError as error:
-        raise _not_text(sheet.path, sheet.encoding) from error
-    except pd.errors.ParserError as error:
-        raise ValueError(f"{sheet.path.name} is not a regular table: {error}") from error
 
     if not isinstance(body.index, pd.RangeIndex):  # pandas makes an index of surplus fields
         raise sheet.fail(0, "it has more fields than the header has names.")
@@ -121,14 +131,27 @@ def read_sheet(
     columns = {}
     for name, i in position.items():
         if name not in may_be_empty and (blank := body[i].isna()).any():
-            raise sheet.fail(blank.idxmax(), f"{name} is empty. Fill it in, or delete the row.")
+            row = blank.idxmax()
+            begins = str(body.loc[row].dropna().iloc[0])[:40]
+            raise sheet.fail(
+                row,
+                f"{name} is empty, in a row that holds {begins!r}. Fill it in, or delete the row.",
+            )
         columns[name] = _numbers(sheet, name, body[i], decimal) if name in numbers else body[i]
     return pd.DataFrame(columns)
 
 
 def _pattern(decimal: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{_MARKS[decimal]}{_SPACERS}]\d{{3}})+"
-    return rf"[-+−]?(?:(?:\d+|{grouped})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{_MARKS[decimal]}{_SPACERS}][0-9]{{3}})+"
+    digits = rf"(?:[0-9]+|{grouped})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
+    return rf"[-+−]?(?:{digits})(?:[eE][-+]?[0-9]+)?"
+
+
+def looks_numeric(sheet: Sheet, name: str) -> bool:
+    """Whether most of a column's first values are numbers, so that the rest are likely mistakes."""
+    with _clear_errors(sheet):
+        values = sheet.body(dtype=str, nrows=2000)[sheet.position(name)].dropna().str.strip()
+    return bool(values.str.fullmatch(f"{_pattern('.')}|{_pattern(',')}").mean() > 0.5)
 
 
 def _decimal_mark(sheet: Sheet, numeric: list[int]) -> str:

@@ -26,10 +26,9 @@ _COLUMNS = [
     "has_cr_card",
     "is_active_member",
     "estimated_salary",
-    "exited",
 ]
 _WORDS = ["geography", "gender"]
-_FLAGS = ["has_cr_card", "is_active_member", "exited"]
+_FLAGS = ["has_cr_card", "is_active_member"]
 
 
 def local_copy() -> Path | None:
@@ -76,11 +75,13 @@ def load_churn(path: FilePath | None = None) -> pd.DataFrame:
     if not file.is_file():
         raise FileNotFoundError(f"There is no file {file}. Without a path, it is downloaded.")
     sheet = _sheets.open_sheet(file, _COLUMNS)
+    label = "exited" if sheet.has("exited") or not sheet.has("target") else "target"
+    flags = [*_FLAGS, label]
     numbers = [name for name in _COLUMNS if name not in _WORDS + _FLAGS]
-    table = _sheets.read_sheet(sheet, numbers, _WORDS + _FLAGS)
-    for name in _FLAGS:
+    table = _sheets.read_sheet(sheet, numbers, _WORDS + flags)
+    for name in flags:
         table[name] = _sheets.zero_or_one(sheet, name, table[name])
     for name in _WORDS:
-        table[name] = table[name].astype(str).str.title()
-    table = table[_COLUMNS].astype({"balance": float, "estimated_salary": float})
-    return table.rename(columns={"exited": "target"}).reset_index(drop=True)
+        table[name] = table[name].astype(str).str.normalize("NFKC").str.title()
+    table = table[[*_COLUMNS, label]].astype({"balance": float, "estimated_salary": float})
+    return table.rename(columns={label: "target"}).reset_index(drop=True)

@@ -1,0 +1,134 @@
+"""Chapter 13, run as a reader would run it: with only the settings changed."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+import optclass as oc
+from made_up import SAVED_AS
+
+CHAPTER = nbformat.read(next((Path(__file__).parents[2] / "chapters").glob("13-*.ipynb")), 4)
+BARE = {"SCORES": {}, "FEATURES": [], "CLIENT_ID": None, "NEW_CASES": None}
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Runs the cells between the practice files and the exercises. Gives their text and names."""
+    monkeypatch.setattr(plt, "show", lambda: plt.gcf().canvas.draw())
+
+    def run(**settings):
+        names = {"DEMO": Path()}
+        with plt.rc_context(), pd.option_context("display.html.use_mathjax", True):
+            for cell in CHAPTER.cells:
+                tags = cell.metadata.get("tags", [])
+                if "exercise" in tags:
+                    break
+                if cell.cell_type == "code" and "hide-input" not in tags:
+                    exec(cell.source, names)
+                if "parameters" in tags:
+                    names |= BARE | settings
+        return " ".join(capsys.readouterr().out.split()), names
+
+    return run
+
+
+def own_table(n=400):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=n).round(4)
+    return pd.DataFrame(
+        {
+            "id": [f"{i // 2:05}" for i in range(n)],
+            "x": x,
+            "kind": rng.choice([r"$\a", "b$", "=c"], n),
+            r"$\risk": (-x + rng.normal(size=n)).round(4),
+            "_other$": rng.normal(size=n).round(4),
+            "sold": np.where(rng.random(n) < 1 / (1 + np.exp(1 - 2 * x)), "Yes", "No"),
+        }
+    )
+
+
+OWN = {
+    "LABEL": "sold",
+    "POSITIVE": "yes",
+    "SCORES": {r"$\risk": False, "_other$": True},
+    "FEATURES": ["x", "kind"],
+    "CLIENT_ID": "id",
+    "BUDGET": 0.13,
+}
+
+
+def test_the_same_result_however_the_file_is_saved_and_nothing_overwritten(tmp_path, run):
+    table, results = own_table(), []
+    (tmp_path / "selected.csv").write_text("mine")
+    for way in [
+        "clean",
+        "semicolons and decimal commas",
+        "other header spellings",
+        "title lines",
+        "empty rows",
+    ]:
+        (tmp_path / "own.csv").write_text(SAVED_AS[way](table), encoding="utf-8")
+        text, names = run(FILE=tmp_path / "own.csv", **OWN)
+        chosen = pd.read_csv(names["written"], dtype=str)["id"].tolist()
+        results.append((text.replace(names["written"].name, ""), chosen))
+    assert all(result == results[0] for result in results)
+    assert "400 rows from 200 clients" in text
+    assert r"$\risk is ahead of _other$" in text
+    assert "best possible hit rate" in text
+    assert chosen == table.nsmallest(52, r"$\risk")["id"].tolist()
+    assert (tmp_path / "selected.csv").read_text() == "mine"
+
+
+def test_features_alone_rank_a_second_file(tmp_path, run):
+    table = own_table()
+    table[:300].to_csv(tmp_path / "own.csv", index=False)
+    table[300:].drop(columns="sold").to_csv(tmp_path / "new.csv", index=False)
+    settings = OWN | {"SCORES": {}, "NEW_CASES": tmp_path / "new.csv"}
+    text, names = run(FILE=tmp_path / "own.csv", **settings)
+    assert "13 of 100 cases" in text
+    assert table["x"][298 + names["selected"]["row in the file"]].min() > 0
+
+
+@pytest.mark.churn
+def test_a_rejected_family_is_withheld_on_the_churn_file(tmp_path, run):
+    oc.datasets.load_churn().to_csv(tmp_path / "churn.csv", index=False)
+    settings = {"LABEL": "target", "POSITIVE": 1, "FEATURES": ["Age", "IsActiveMember"]}
+    text, names = run(FILE=tmp_path / "churn.csv", **settings)
+    assert "withheld. Try crossing" in text
+    assert names["region"] is None
+    assert len(names["selected"]) == 1000
+
+
+def test_on_asah(tmp_path, run, asah):
+    asah.to_csv(tmp_path / "asah.csv", index=False)
+    scores = dict.fromkeys(["wfns", "s100b", "ndka"], True)
+    settings = {
+        "LABEL": "outcome",
+        "POSITIVE": "Poor",
+        "SCORES": scores,
+        "FEATURES": ["wfns", "s100b"],
+    }
+    text, _ = run(FILE=tmp_path / "asah.csv", **settings)
+    assert "113 rows" in text
+    assert "little can be detected" in text
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"POSITIVE": "sold"}, "sold must have two values, one being 'sold'"),
+        ({"LABEL": "bought"}, "no column 'bought'"),
+        ({"SCORES": {"kind": True}}, "row 2: kind must be a number"),
+        ({"SCORES": {}, "FEATURES": []}, "at least one column"),
+        ({"FEATURES": ["id"]}, "past 100 parameters"),
+        ({"BUDGET": 10}, "BUDGET must be a share"),
+    ],
+)
+def test_a_wrong_setting_names_its_cause(tmp_path, run, change, message):
+    own_table().to_csv(tmp_path / "own.csv", index=False)
+    with pytest.raises(ValueError, match=message):
+        run(FILE=tmp_path / "own.csv", **OWN | change)
