@@ -5,16 +5,35 @@ PEERS := .venv/peers
 # `make run CHAPTER=03` runs one chapter; `make bench BENCH=curve_speed` runs one benchmark.
 CHAPTER ?=
 BENCH ?=
+TEX := texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-freefont-otf tex-gyre \
+	lmodern latexmk xindy
 
 # Tests run two at a time, and threads that compete for a core are very slow.
-test run: export OMP_NUM_THREADS := 1
-test run: export OPENBLAS_NUM_THREADS := 1
+test test-release run: export OMP_NUM_THREADS := 1
+test test-release run: export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: book test run lab data lint bench
+.PHONY: book pdf course test test-release run lab data lint bench
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --all -W -n --keep-going -q
 	@echo "The book is at $(CURDIR)/_build/html/index.html"
+
+pdf: $(READY)
+	@for program in xelatex latexmk xindy; do command -v $$program >/dev/null || { \
+		echo "$$program is missing. Install TeX Live; on Debian or Ubuntu: apt-get install $(TEX)"; \
+		exit 1; }; done
+	$(BIN)/jupyter-book build . --builder latex --path-output _build/pdf --all -W -q
+	$(MAKE) -C _build/pdf/_build/latex LATEXMKOPTS="-quiet" LATEXOPTS="-interaction=nonstopmode -halt-on-error"
+	cp _build/pdf/_build/latex/book.pdf _build/book.pdf
+	@echo "The PDF is at $(CURDIR)/_build/book.pdf"
+
+course: book
+	$(BIN)/python book/_ext/course.py
+	@echo "Hand out $(CURDIR)/_build/course/student, and keep $(CURDIR)/_build/course/solutions"
+
+test-release: course
+	$(BIN)/python -m pip install -q -r tests/release/requirements.txt
+	$(BIN)/pytest -n 2 -ra tests/release
 
 test: $(READY)
 	$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope -ra chapters tests lib

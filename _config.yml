@@ -15,15 +15,23 @@ bibtex_bibfiles: [book/references.bib]
 html:
   extra_footer: Text and figures are under CC BY 4.0, and code under the MIT licence.
 
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false
+  latex_documents:
+    targetname: book.tex
+
 sphinx:
   local_extensions:
     plain_notebooks: book/_ext
   config:
     # Listed in full to leave out sphinx_thebe, which is unused and puts a script error on each page.
     extensions:
+      - index_terms
       - jupyter_book
       - myst_nb
       - plain_notebooks
+      - repository
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx-mathjax-offline
@@ -37,12 +45,21 @@ sphinx:
       - sphinx_proof
       - sphinx_togglebutton
       - sphinxcontrib.bibtex
+      - typeset
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year
     html_static_path: [book/_static]
     html_css_files: [book.css]
     language: en
+    latex_domain_indices: false
+    latex_elements:
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
+      papersize: a4paper
+      extraclassoptions: openany,oneside
+      fvset: \fvset{fontsize=\footnotesize}
+      sphinxsetup: verbatimforcewraps=true, hmargin=2.4cm
+      preamble: \setlength{\emergencystretch}{3em}
     numfig_format:
       figure: Figure %s
     # One sequence of numbers for all statements in a chapter.

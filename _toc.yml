@@ -30,7 +30,9 @@ parts:
     chapters:
       - file: book/notation
       - file: book/results
+      - file: book/teaching
       - file: book/api
       - file: book/performance
       - file: book/contributing
       - file: book/references
+      - file: genindex

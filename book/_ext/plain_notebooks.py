@@ -13,9 +13,14 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
+import repository
 from plain_markdown import Lookup, to_plain
 
 FOLDER = "notebooks"
+COLAB = """import sys
+
+if "google.colab" in sys.modules:
+    %pip install -q {}"""
 
 
 def plain_copy(chapter: NotebookNode, lookup: Lookup) -> NotebookNode:
@@ -23,6 +28,8 @@ def plain_copy(chapter: NotebookNode, lookup: Lookup) -> NotebookNode:
     cells = []
     for cell in chapter.cells:
         if cell.cell_type == "markdown":
+            if "{solution-start}" in cell.source:
+                cell.metadata["tags"] = ["solution"]  # so that the course can leave it out
             cell.source = to_plain(cell.source, lookup)
         if not cell.source or "remove-cell" in cell.metadata.get("tags", []):
             continue
@@ -30,6 +37,9 @@ def plain_copy(chapter: NotebookNode, lookup: Lookup) -> NotebookNode:
         if figure := cell.metadata.pop("mystnb", {}).get("figure"):
             caption = f"**{lookup.name(figure['name'])}.** {to_plain(figure['caption'], lookup)}"
             cells.append(nbformat.v4.new_markdown_cell(caption, id=f"{cell.id}-caption"))
+    if repository.name():
+        install = COLAB.format(" ".join(repository.requirements()))
+        cells.insert(1, nbformat.v4.new_code_cell(install, id="install"))
     code = [cell for cell in cells if cell.cell_type == "code"]
     for count, cell in enumerate(code, start=1):
         for item in [cell, *cell.outputs]:

@@ -1,5 +1,6 @@
 """The built book, and the plain copies of its chapters."""
 
+import os
 import re
 import subprocess
 import sys
@@ -17,18 +18,25 @@ CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("book")
     build = [Path(sys.executable).with_name("jupyter-book"), "build", ROOT, "-W", "-n", "-q"]
-    subprocess.run([*build, "--path-output", folder], check=True)
+    published = os.environ | {"GITHUB_REPOSITORY": "owner/name", "GITHUB_SHA": "abc"}
+    subprocess.run([*build, "--path-output", folder], check=True, env=published)
     return folder / "_build" / "html"
 
 
 @pytest.mark.parametrize("source", CHAPTERS, ids=lambda path: path.stem)
-def test_the_download_is_a_plain_copy(site, source):
+def test_download_and_launch_links_give_a_plain_copy(site, source):
     page = (site / "chapters" / f"{source.stem}.html").read_text(encoding="utf-8")
-    assert re.findall(r'href="([^"]*\.ipynb)"', page) == [f"../notebooks/{source.name}"]
+    assert re.findall(r'href="([^"]*)notebooks/([^"]*)"', page) == [
+        ("https://mybinder.org/v2/gh/owner/name/gh-pages?urlpath=lab/tree/", source.name),
+        ("https://colab.research.google.com/github/owner/name/blob/gh-pages/", source.name),
+        ("../", source.name),
+    ]
+    assert 'href="https://github.com/owner/name"' in page
 
     chapter = nbformat.read(source, as_version=4)
     copy = nbformat.read(site / "notebooks" / source.name, as_version=4)
     nbformat.validate(copy)
+    assert "%pip install -q git+https://github.com/owner/name@abc" in copy.cells.pop(1).source
     shown = [cell for cell in chapter.cells if "remove-cell" not in cell.metadata.get("tags", [])]
     assert [c.source for c in copy.cells if c.cell_type == "code"] == [
         c.source for c in shown if c.cell_type == "code"

@@ -1,7 +1,11 @@
 """The README's example, and the pages that must keep up with the library and the papers."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
+
+import pytest
 
 import optclass as oc
 
@@ -32,3 +36,26 @@ def test_every_numbered_result_has_a_statement_and_a_check():
     rows = re.findall(r"^\| \w+ (\d\.\d+) \|.*\{prf:ref\}.*\{ref\}", read("book/results.md"), re.M)
     in_section = {3: 2, 4: 10, 5: 7}
     assert rows == [f"{s}.{k}" for s, last in in_section.items() for k in range(1, last + 1)]
+
+
+def test_every_table_and_figure_of_the_papers_has_a_statement_and_a_check():
+    a, b = (
+        set(re.findall(r"^\| (\w+ \d) \|.*\{(?:prf:|num)ref\}.*\{ref\}", part, re.M))
+        for part in read("book/results.md").split("## Paper B")
+    )
+    assert a == {"Figure 1", "Table 1", "Table 2"}
+    assert b == {"Table 1", "Definition 1", "Theorem 1", *(f"Figure {k}" for k in range(1, 8))}
+
+
+def test_every_public_name_has_an_example():
+    for module in (oc, oc.datasets, oc.plots):
+        for name in set(module.__all__) - {"datasets", "plots"}:
+            assert ">>>" in getattr(module, name).__doc__, name
+
+
+@pytest.mark.parametrize("topic", ["LocalCluster", "sample_weight"])
+def test_the_examples_on_the_performance_page_hold(topic):
+    examples = re.findall(r"```python\n(.*?)```", read("book/performance.md"), re.DOTALL)
+    (example,) = [code for code in examples if topic in code]
+    assert "assert" in example
+    subprocess.run([sys.executable, "-c", example], check=True, timeout=300)

@@ -125,6 +125,10 @@ def test_on_asah(tmp_path, run, asah):
         ({"SCORES": {"kind": True}}, "row 2: kind must be a number"),
         ({"SCORES": {}, "FEATURES": []}, "at least one column"),
         ({"FEATURES": ["id"]}, "past 100 parameters"),
+        ({"SCORES": {"x": "False"}}, "SCORES must look like"),
+        ({"FEATURES": "x"}, "FEATURES must be a list"),
+        ({"OUTPUT": "nowhere/list.csv"}, "does not exist"),
+        ({"BUDGET": 0.001}, "less than one of the 400"),
         ({"BUDGET": 10}, "BUDGET must be a share"),
     ],
 )

@@ -35,7 +35,8 @@ class Variables:
         if self.columns is not None and new.columns is not None:
             if set(new.columns) != set(self.columns):
                 raise ValueError(
-                    f"{name} must have the sample's columns, {self.columns}; found {new.columns}."
+                    f"{name} must have the sample's columns, {self.columns}; found {new.columns}. "
+                    "A single row must be a DataFrame too, as from .iloc[[0]]."
                 )
             order = [new.columns.index(column) for column in self.columns]
             return Variables(new.values[:, order], self.columns, new.index)

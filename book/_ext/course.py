@@ -1,0 +1,44 @@
+"""Writes the folders to hand out, from the built book's plain copies of the chapters."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+
+ROOT = Path(__file__).parents[2]
+# At the book's own versions, so that the seeded results are the ones printed.
+PINNED = re.compile(r"^(?:jupyterlab|matplotlib|numpy|pandas|scikit-learn|scipy|seaborn)==.*", re.M)
+
+
+def without_solutions(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    cells = [cell for cell in notebook.cells if "solution" not in cell.metadata.get("tags", [])]
+    for cell in cells:
+        if {"exercise", "check"} & set(cell.metadata.get("tags", [])):
+            cell.outputs, cell.execution_count = [], None  # a check can print the answer
+    return nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata)
+
+
+def write(copies: Path, course: Path) -> None:
+    student, solutions = course / "student", course / "solutions"
+    shutil.rmtree(course, ignore_errors=True)
+    shutil.copytree(copies, solutions)
+    build = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", solutions, ROOT]
+    subprocess.run(build, check=True)
+    (wheel,) = solutions.glob("*.whl")
+    pins = PINNED.findall((ROOT / "requirements.txt").read_text(encoding="utf-8"))
+    (solutions / "requirements.txt").write_text(
+        "\n".join([f"./{wheel.name}", *pins, ""]), encoding="utf-8"
+    )
+    shutil.copy(Path(__file__).with_name("course_readme.txt"), solutions / "README.md")
+    shutil.copy(ROOT / "LICENSE", solutions)
+
+    shutil.copytree(solutions, student)
+    for path in student.glob("*.ipynb"):
+        nbformat.write(without_solutions(nbformat.read(path, as_version=4)), path)
+
+
+if __name__ == "__main__":
+    write(ROOT / "_build" / "html" / "notebooks", ROOT / "_build" / "course")
