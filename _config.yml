@@ -51,6 +51,8 @@ sphinx:
     bibtex_reference_style: author_year
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_context:
+      default_mode: auto
     language: en
     latex_domain_indices: false
     latex_elements:

@@ -77,7 +77,7 @@ class RankTest:
     def _sums(self, probability: Floats) -> Floats:
         """For each candidate and sample, the sum of `_summed` over the positive rows."""
         m, n = self.uniforms.shape
-        rows = min(n, max(64, BATCH // m))
+        rows = min(n, 512, max(64, BATCH // m))
         candidates = max(1, BATCH // (m * rows))
         sums = np.zeros((len(probability), m, self._summed.shape[1]))
         for first_row in range(0, n, rows):

@@ -65,10 +65,9 @@ class MeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if weights is None:
             weights = np.ones(len(points))
         _inputs.check_same_rows({"X": points, "sample_weight": weights})
-        indexed = {"X": X, "y": y, "sample_weight": sample_weight}
-        _inputs.check_same_rows(
-            {"": points} | {k: v for k, v in indexed.items() if hasattr(v, "reindex")}
-        )
+        given = {"X": X, "y": y, "sample_weight": sample_weight}
+        if indexed := {k: v for k, v in given.items() if isinstance(v, pd.Series | pd.DataFrame)}:
+            _inputs.check_same_rows(indexed)
         present = weights > 0
         points, positive, weights = points[present], positive[present], weights[present]
 
