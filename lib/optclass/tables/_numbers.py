@@ -1,0 +1,150 @@
+"""Numbers as people write them: with either decimal mark, thousands marks, or a unit."""
+
+from collections import Counter
+from contextlib import suppress
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from optclass.tables import _text
+from optclass.tables._text import Ambiguous, Column, Mask, Text, among, matches
+
+_SPACES = " \u00a0\u202f"
+_CURRENCY = rf"[{_SPACES}]*\p{{Sc}}[{_SPACES}]*"
+
+
+def _pattern(mark: str, other: str) -> str:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{other}{_SPACES}'’]\d{{3}})+)"
+    digits = rf"({whole}([{mark}]\d*)?|[{mark}]\d+)"
+    plain = rf"[-+−]?{digits}([eE][-+]?\d+|[{_SPACES}]?%|{_CURRENCY})?"
+    money = rf"([-+−]?{_CURRENCY}|{_CURRENCY}[-−]){digits}"
+    debt = rf"(\({_CURRENCY}|{_CURRENCY}\(){digits}\)"  # as accountants write it
+    return f"{plain}|{money}|{debt}"
+
+
+NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}  # for each decimal mark
+_DOLLARS = r"-?[$£]\d+,\d{3}"  # whoever puts these signs first groups thousands with commas
+_GAPS = [gap.lower() for gap in [*_text.GAPS, "None"]]
+_WORDS = {word: str(int(value)) for word, value in _text.TRUTHS.items()}
+_WORDS |= {"inf": "inf", "-inf": "-inf"}
+_BLOCK = 1000  # cells, of which the first to show a decimal mark decide it
+
+
+class Marks(NamedTuple):
+    shown: str | None  # the decimal mark, if any number has only one reading
+    doubts: NDArray[np.intp]  # or else the positions of those that have two, such as 1,250
+
+
+def stored(column: Column) -> Mask:
+    """Which cells are numbers already. They have no decimal mark to doubt, and settle none."""
+    if column.dtype.kind in "iuf" or isinstance(column.dtype, pd.StringDtype):
+        return np.full(len(column), column.dtype.kind in "iuf")
+    codes, values = _text.distinct(column)
+    found = [isinstance(value, int | float | Decimal | np.number) for value in values.tolist()]
+    return np.array([*found, False])[codes]
+
+
+def marks(text: Text) -> Marks:
+    """What these written numbers show of their decimal mark."""
+    for part in text[:_BLOCK], text:
+        rows = np.flatnonzero(pc.match_substring_regex(part, "[.,]"))
+        marked = part.take(rows)
+        point = matches(marked, NUMBER["."])
+        comma = matches(marked, NUMBER[","]) & ~matches(marked, _DOLLARS)
+        if votes := Counter(np.where(point, ".", ",")[point != comma].tolist()):
+            return Marks(votes.most_common(1)[0][0], rows[:0])
+    return Marks(None, rows[point])
+
+
+def is_blank(text: Text) -> Mask:
+    """The gaps of a column of numbers, in which their case does not matter."""
+    return among(pc.ascii_lower(text), _GAPS)
+
+
+def looks_numeric(column: Column) -> bool:
+    """Whether most cells, gaps aside, are numbers, so that the rest are likely mistakes."""
+    if column.dtype.kind in "biufmM":
+        return column.dtype.kind in "iuf"
+    for part in _text.sample(column), column:
+        text = _text.stripped(part)
+        share = matches(text, "|".join(NUMBER.values())).sum() / max((~is_blank(text)).sum(), 1)
+        if abs(share - 0.5) > 0.2:  # so the sample is enough
+            break
+    return bool(share > 0.5)
+
+
+def plain(text: Text, mark: str) -> Text:
+    """The cells as Python writes numbers, with null for whatever is none."""
+    bare = pc.replace_substring_regex(text, f"[^-−(0-9eE%{mark}]", "")
+    for old, new in {mark: ".", "−": "-", "(": "-", "%": "e-2"}.items():
+        bare = pc.replace_substring(bare, old, new)
+    word = pc.index_in(pc.ascii_lower(text), pa.array(_WORDS.keys(), text.type))
+    words = pa.array(_WORDS.values(), text.type).take(word)
+    return pc.if_else(matches(text, NUMBER[mark]), bare, words)
+
+
+def parse(text: Text, mark: str) -> tuple[NDArray[np.float64], Mask]:
+    """The numbers, with NaN for whatever is none, and which of them stray from the first's unit."""
+    filled = pc.if_else(among(text, _text.GAPS), None, text)
+    if mark == ",":  # a point is no decimal mark here, and must fail the short way
+        filled = pc.replace_substring(pc.replace_substring(filled, ".", "_"), ",", ".")
+    with suppress(pa.ArrowInvalid):
+        filled[:_BLOCK].cast(pa.float64())  # a cast is slow to fail, so a few cells go first
+        return np.array(filled.cast(pa.float64())), np.zeros(len(text), bool)
+
+    coded = text.dictionary_encode()
+    values = np.array(plain(coded.dictionary, mark).cast(pa.float64()))
+    units = pc.replace_substring_regex(coded.dictionary, r"[^%\p{Sc}]+", "")
+    counted = abs(values) > 0  # zero needs no unit
+    if not among(units.filter(counted), ["%"]).any():
+        counted &= ~among(units, [""])  # and money may go without
+    strays = counted & ~among(units, units.filter(counted)[:1].to_pylist())
+    codes = np.asarray(coded.indices)
+    return values[codes], strays[codes]
+
+
+def written(column: Column) -> tuple[Text, Mask]:
+    """The cells as text, without those that are stored as numbers, and which those are."""
+    is_stored = stored(column)
+    return _text.stripped(column.mask(is_stored) if is_stored.any() else column), is_stored
+
+
+def numbers(column: Column) -> NDArray[np.float64]:
+    """NaN for a gap, and for whatever is no number. A length of time counts in seconds."""
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(float, na_value=np.nan)
+    if column.dtype.kind == "M":
+        return np.full(len(column), np.nan)
+    text, is_stored = written(column)
+    mark, doubts = marks(text)
+    if len(doubts):
+        raise Ambiguous(
+            f"{column.name} has {text[doubts[0]].as_py()!r}, which could have a decimal mark or a "
+            "thousands mark. Convert it to numbers, or read the file with datasets.read_table "
+            "and its option decimal."
+        )
+    values, strays = parse(text, mark or ".")
+    if strays.any():
+        found = text[strays.argmax()].as_py()
+        raise Ambiguous(f"{column.name} must keep to one unit; found {found!r} after another.")
+    values[is_stored] = column[is_stored].to_numpy(float)
+    return values
+
+
+def strict_numbers(column: Column) -> NDArray[np.float64]:
+    """NaN for a gap. Anything else must be a number."""
+    values = numbers(column)
+    rest = _text.stripped(column[np.isnan(values)])
+    if len(unread := rest.filter(~is_blank(rest))):
+        raise ValueError(
+            f"{column.name} must hold numbers; found {unread[0].as_py()!r}, and "
+            f"{len(unread):,} such values in all."
+        )
+    return values

@@ -1,0 +1,68 @@
+"""Finds a row of totals by its numbers, whatever its label and wherever it stands."""
+
+from collections import defaultdict
+from contextlib import suppress
+from math import prod
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from optclass.tables import cells
+
+_CHANCE = 1e-4  # an honest row is less likely than this to fit the sums so well
+_DIGITS = 12  # beyond these, a sum's own rounding shows
+
+
+def totals_row(table: pd.DataFrame) -> int | None:
+    """The position of a row that holds the sums of the others, if that can be no accident."""
+    chances, n_numeric = defaultdict(set), 0  # a set, since a copied column is no new evidence
+    for _, column in table.items():
+        with suppress(ValueError):  # what cannot be read is no evidence either
+            if cells.looks_numeric(column):
+                n_numeric += 1
+                if found := _sum_of_the_rest(cells.numbers(column)):
+                    chances[found[0]].add(found[1])
+    for row, found_chances in chances.items():
+        chance = n_numeric * prod(found_chances)
+        if any(_is_only_gap(column, row) for _, column in table.items()):
+            chance /= len(table)
+        if chance < _CHANCE:
+            return row
+    return None
+
+
+def _is_only_gap(column: cells.Column, row: int) -> bool:
+    with suppress(ValueError):
+        return np.flatnonzero(cells.is_gap(column)).tolist() == [row]
+    return False
+
+
+def _sum_of_the_rest(values: NDArray[np.float64]) -> tuple[int, float] | None:
+    """The largest value's position if it is the sum of the rest, and the chance of such a fit."""
+    values = np.where(np.isfinite(values), values, 0)
+    if np.count_nonzero(values) < 3:
+        return None
+    row = int(abs(values).argmax())
+    values, size = values / abs(values[row]), abs(values[row])  # so that no sum overflows
+    miss = abs(values.sum() - 2 * values[row])
+    if miss > 0.1:
+        return None
+    rest = np.delete(values, row)
+    # Rounding errors are uniform within a step, and this is 3.5 standard deviations of their sum.
+    shown = np.sqrt(len(rest)) * _last_digit(rest, size) + _last_digit(values[[row]], size) / 2
+    if miss > shown:
+        return None
+    # Round numbers agree more easily: 100 + 200 = 300 is no more of a surprise than 1 + 2 = 3.
+    digit = _last_digit(values, size)
+    step = digit * np.gcd.reduce(np.rint(values / digit).astype(np.int64))
+    # With a tail as heavy as Pareto's of index 1, the largest is r times the next with chance 1/r.
+    return row, float(f"{max(step, 2 * miss) * abs(rest).max():.6g}")
+
+
+def _last_digit(shares: NDArray[np.float64], size: float) -> float:
+    """The last decimal place that these shares of `size` show, as a share of it too."""
+    digit = 1 / size
+    while digit > 10.0**-_DIGITS and abs(shares / digit - np.rint(shares / digit)).max() > 1e-3:
+        digit /= 10
+    return float(max(digit, 10.0**-_DIGITS))
