@@ -1,7 +1,4 @@
-"""Data frames of other libraries give what those of pandas give.
-
-pyarrow changes how pandas works, so it is no requirement, and its cases run only where it is found.
-"""
+"""Data frames of other libraries give what those of pandas give."""
 
 from datetime import date, datetime
 from decimal import Decimal
@@ -10,6 +7,7 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -24,11 +22,6 @@ BACKWARDS = np.arange(400)[::-1]
 LARGE = 2**62
 
 
-@pytest.fixture
-def pa():
-    return pytest.importorskip("pyarrow")
-
-
 @pytest.fixture(params=["polars", "narwhals", "table", "record_batch"])
 def frame(request):
     """Makes a frame that has no index."""
@@ -36,7 +29,7 @@ def frame(request):
         return pl.DataFrame
     if request.param == "narwhals":
         return lambda columns: nw.from_native(pl.DataFrame(columns))
-    return getattr(request.getfixturevalue("pa"), request.param)
+    return getattr(pa, request.param)
 
 
 @pytest.fixture(scope="module")
@@ -203,7 +196,7 @@ def test_an_enum_declares_the_class_that_a_sample_lacks():
     assert region.rank([-7, 0]) < region.rank([7, 0]) == region.m
 
 
-def test_arrows_ordered_dictionaries(pa):
+def test_arrows_ordered_dictionaries():
     def grades(levels):
         return pa.DictionaryArray.from_arrays([1, 0], levels, ordered=True)
 

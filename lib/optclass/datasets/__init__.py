@@ -4,7 +4,8 @@ from optclass.datasets.bank_marketing import load_bank_marketing
 from optclass.datasets.churn import load_churn
 from optclass.datasets.laplace import make_laplace
 from optclass.datasets.santander import load_santander, make_santander_like, santander_like_psi
-from optclass.datasets.tables import read_table, write_table
+from optclass.tables.reading import read_table
+from optclass.tables.writing import write_table
 
 __all__ = [
     "load_bank_marketing",

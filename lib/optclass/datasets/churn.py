@@ -5,8 +5,10 @@ from pathlib import Path
 import pandas as pd
 from platformdirs import user_cache_path
 
-from optclass.datasets import _columns, _sheets
-from optclass.datasets._files import FilePath, data_folder
+from optclass.datasets._folder import data_folder
+from optclass.tables.columns import read_columns
+from optclass.tables.csv_files import CsvFile
+from optclass.tables.files import FilePath
 
 FILE_NAME = "Churn_Modelling.csv"
 ADDRESS = (
@@ -82,13 +84,12 @@ def load_churn(path: FilePath | None = None) -> pd.DataFrame:
         file /= FILE_NAME
     if not file.is_file():
         raise FileNotFoundError(f"There is no file {file}. Without a path, it is downloaded.")
-    sheet = _sheets.Sheet(file, _COLUMNS)
+    sheet = CsvFile(file, _COLUMNS)
     label = "exited" if sheet.has("exited") or not sheet.has("target") else "target"
-    flags = [*_FLAGS, label]
-    numbers = [name for name in _COLUMNS if name not in _WORDS + _FLAGS]
-    table = _columns.read_columns(sheet, numbers, _WORDS + flags)
-    for name in flags:
-        table[name] = _columns.zero_or_one(sheet, table[name])
+    numbers = [name for name in _COLUMNS if name not in _WORDS]
+    table = read_columns(sheet, [*numbers, label], _WORDS)
+    for name in [*_FLAGS, label]:
+        sheet.require(table[name].isin([0, 1]), table[name], "be 0 or 1")
     for name in _WORDS:
         table[name] = table[name].astype(str).str.normalize("NFKC").str.title()
     table = table[[*_COLUMNS, label]].astype({"balance": float, "estimated_salary": float})

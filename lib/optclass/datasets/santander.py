@@ -8,8 +8,10 @@ import pandas as pd
 from scipy import special, stats
 
 from optclass import _frames, _inputs
-from optclass.datasets import _columns, _sheets
-from optclass.datasets._files import FilePath, data_folder
+from optclass.datasets._folder import data_folder
+from optclass.tables.columns import read_columns
+from optclass.tables.csv_files import CsvFile
+from optclass.tables.files import FilePath
 
 _PREVALENCE = 0.10049
 _SPREAD_RATIO = 1.10
@@ -116,7 +118,7 @@ def load_santander(path: FilePath | None = None) -> pd.DataFrame:
     if not file.is_file():
         raise FileNotFoundError(f"There is no file {file}. {_HOW_TO_GET}")
 
-    sheet = _sheets.Sheet(file, ["target", *_SUMMARIES])
+    sheet = CsvFile(file, ["target", *_SUMMARIES])
     if sheet.has("var_81") and not sheet.has("target"):
         raise ValueError(
             f"{file.name} has no column 'target'. Kaggle's test.csv has no labels: use train.csv."
@@ -124,6 +126,6 @@ def load_santander(path: FilePath | None = None) -> pd.DataFrame:
     every = (f"var_{i}" for i in range(200))
     variables = [name for name in every if name in _SUMMARIES or sheet.has(name)]
     ids = ["id_code"] if sheet.has("id_code") else []
-    table = _columns.read_columns(sheet, variables, [*ids, "target"], allow_missing=ids)
-    table["target"] = _columns.zero_or_one(sheet, table["target"])
+    table = read_columns(sheet, ["target", *variables], ids, allow_missing=ids)
+    sheet.require(table["target"].isin([0, 1]), table["target"], "be 0 or 1")
     return table.reset_index(drop=True)

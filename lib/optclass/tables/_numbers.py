@@ -3,7 +3,6 @@
 from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,11 +34,6 @@ _WORDS |= {"inf": "inf", "-inf": "-inf"}
 _BLOCK = 1000  # cells, of which the first to show a decimal mark decide it
 
 
-class Marks(NamedTuple):
-    shown: str | None  # the decimal mark, if any number has only one reading
-    doubts: NDArray[np.intp]  # or else the positions of those that have two, such as 1,250
-
-
 def stored(column: Column) -> Mask:
     """Which cells are numbers already. They have no decimal mark to doubt, and settle none."""
     if column.dtype.kind in "iuf" or isinstance(column.dtype, pd.StringDtype):
@@ -49,16 +43,21 @@ def stored(column: Column) -> Mask:
     return np.array([*found, False])[codes]
 
 
-def marks(text: Text) -> Marks:
-    """What these written numbers show of their decimal mark."""
-    for part in text[:_BLOCK], text:
-        rows = np.flatnonzero(pc.match_substring_regex(part, "[.,]"))
-        marked = part.take(rows)
+def marks(column: Column) -> tuple[str | None, Column]:
+    """The decimal mark if any number shows it, or else the cells that leave it open, like 1,250."""
+    if column.dtype.kind in "biufmM":
+        return None, column.head(0)
+    for part in column.head(_BLOCK), column:
+        text = _text.stripped(part)
+        rows = np.flatnonzero(np.array(pc.match_substring_regex(text, "[.,]")) & ~stored(part))
+        marked = text.take(rows)
         point = matches(marked, NUMBER["."])
         comma = matches(marked, NUMBER[","]) & ~matches(marked, _DOLLARS)
         if votes := Counter(np.where(point, ".", ",")[point != comma].tolist()):
-            return Marks(votes.most_common(1)[0][0], rows[:0])
-    return Marks(None, rows[point])
+            return votes.most_common(1)[0][0], column.head(0)
+        if len(part) == len(column):
+            break
+    return None, _text.texts(column.iloc[rows[point]])
 
 
 def is_blank(text: Text) -> Mask:
@@ -88,8 +87,7 @@ def plain(text: Text, mark: str) -> Text:
     return pc.if_else(matches(text, NUMBER[mark]), bare, words)
 
 
-def parse(text: Text, mark: str) -> tuple[NDArray[np.float64], Mask]:
-    """The numbers, with NaN for whatever is none, and which of them stray from the first's unit."""
+def _parse(text: Text, mark: str) -> tuple[NDArray[np.float64], Mask]:
     filled = pc.if_else(among(text, _text.GAPS), None, text)
     if mark == ",":  # a point is no decimal mark here, and must fail the short way
         filled = pc.replace_substring(pc.replace_substring(filled, ".", "_"), ",", ".")
@@ -108,33 +106,34 @@ def parse(text: Text, mark: str) -> tuple[NDArray[np.float64], Mask]:
     return values[codes], strays[codes]
 
 
-def written(column: Column) -> tuple[Text, Mask]:
-    """The cells as text, without those that are stored as numbers, and which those are."""
+def read(column: Column, mark: str) -> tuple[NDArray[np.float64], Mask]:
+    """The numbers, with NaN for whatever is none, and which of them stray from the first's unit."""
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(float, na_value=np.nan), np.zeros(len(column), bool)
     is_stored = stored(column)
-    return _text.stripped(column.mask(is_stored) if is_stored.any() else column), is_stored
+    text = _text.stripped(column.mask(is_stored) if is_stored.any() else column)
+    values, strays = _parse(text, mark)
+    values[is_stored] = column[is_stored].to_numpy(float)
+    return values, strays
 
 
 def numbers(column: Column) -> NDArray[np.float64]:
     """NaN for a gap, and for whatever is no number. A length of time counts in seconds."""
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(float, na_value=np.nan)
     if column.dtype.kind == "M":
         return np.full(len(column), np.nan)
-    text, is_stored = written(column)
-    mark, doubts = marks(text)
+    mark, doubts = marks(column)
     if len(doubts):
         raise Ambiguous(
-            f"{column.name} has {text[doubts[0]].as_py()!r}, which could have a decimal mark or a "
+            f"{column.name} has {doubts.iloc[0]!r}, which could have a decimal mark or a "
             "thousands mark. Convert it to numbers, or read the file with datasets.read_table "
             "and its option decimal."
         )
-    values, strays = parse(text, mark or ".")
+    values, strays = read(column, mark or ".")
     if strays.any():
-        found = text[strays.argmax()].as_py()
+        found = column[strays].iloc[0]
         raise Ambiguous(f"{column.name} must keep to one unit; found {found!r} after another.")
-    values[is_stored] = column[is_stored].to_numpy(float)
     return values
 
 

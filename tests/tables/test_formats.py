@@ -232,8 +232,8 @@ def test_the_types_of_parquet(tmp_path, values, dtype, expected):
 @pytest.mark.parametrize(
     ("value", "message"),
     [
-        ([1, 2], ": x must hold one number, text or date to a row; found List"),
-        (b"\xff", ": x must hold one .*found Binary"),
+        ([1, 2], ": x must hold one number, text or date to a row; found .*list"),
+        (b"\xff", ": x must hold one .*found .*binary"),
         (float("inf"), ", row 2: x must be a finite number"),
         ("a\0b", ", row 2: x holds a NUL"),
     ],
@@ -261,6 +261,6 @@ def test_the_rows_of_a_long_parquet_file(tmp_path):
 def test_a_csv_file_imports_neither_reader(tmp_path):
     code = (
         "import sys, optclass as oc; oc.datasets.read_table(sys.argv[1], numbers=['x']);"
-        "assert not {'polars', 'python_calamine'} & set(sys.modules)"
+        "assert not {'polars', 'pyarrow.dataset', 'python_calamine'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, save(tmp_path / "t.csv", x=[1])], check=True)

@@ -98,7 +98,7 @@ def test_numbers_as_a_spreadsheet_shows_them(read, cells, expected):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1-2", "1_000", "e", ".", "-", "1.2.2024", "1 2", "5%%", "1e999", "$5", "5 €"]
+    "cell", ["1-2", "1_000", "e", ".", "-", "1.2.2024", "1 2", "5%%", "1e999", "$", "$5%"]
 )
 def test_what_is_no_number(read, cell):
     with pytest.raises(ValueError, match="row 3: x must be a"):
@@ -163,7 +163,7 @@ def test_na_is_text_unless_gaps_are_allowed(read, kind):
     assert read(content, **{kind: ["name"]})["name"].tolist() == ["NA", "Nan", "n/a"]
     assert read("country / DE / NA", **{kind: ["country"]})["country"].tolist() == ["DE", "NA"]
     table = read(content, **{kind: ["name", "country"]}, allow_missing=["name", "country"])
-    assert table.to_dict("list") == {"name": [None, "Nan", None], "country": ["DE", None, None]}
+    assert table.to_dict("list") == {"name": [None, "Nan", None], "country": ["DE", "NA", None]}
 
 
 def test_either_is_decided_by_the_whole_column(read):

@@ -1,0 +1,137 @@
+"""A file's named columns, as a DataFrame of text and numbers."""
+
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from optclass.tables import _dates, _numbers, _text
+from optclass.tables._text import Column, Text, among, matches
+from optclass.tables.sources import Source
+from optclass.tables.totals import totals_row
+
+_EXACT = 2**53  # a float holds every whole number up to here
+_SURE = r"(-|0,|0\.\d{3}|[\d.]+\.\d+,).*"  # no version, date or list begins so
+
+
+def read_columns(
+    source: Source,
+    numbers: Sequence[str],
+    text: Sequence[str],
+    either: Sequence[str] = (),
+    decimal: str | None = None,
+    allow_missing: Collection[str] = (),
+) -> pd.DataFrame:
+    """The named columns, indexed by their row as a spreadsheet counts."""
+    position = {name: source.position(name) for name in [*text, *numbers, *either]}
+    found = source.read(position.values())
+    cells = {name: found[i].rename(name) for name, i in position.items()}
+    undecided = [name for name in either if name not in [*numbers, *text]]
+    numeric = [*numbers, *(name for name in undecided if _numbers.looks_numeric(cells[name]))]
+    mark = decimal or _decimal_mark(source, [cells[name] for name in numeric], position.values())
+    columns = {}
+    for name in sorted(position, key=lambda name: name in numeric):  # text first
+        loose, allowed = name in undecided, name in allow_missing
+        if name in numeric:
+            columns[name] = _as_numbers(source, cells[name], mark, words_are_gaps=loose and allowed)
+        else:
+            columns[name] = _as_words(source, cells[name], as_categories=loose, with_gaps=allowed)
+    rows = pd.Index(np.asarray(cells[name].index), name="row")
+    table = pd.DataFrame(columns).set_axis(rows)
+
+    if (total := totals_row(table)) is not None:
+        problem = "it holds the sums of the other rows, so it looks like a total. Delete it."
+        raise source.fail(rows[total], problem)
+    gaps = table.drop(columns=list(allow_missing)).isna()
+    if gaps.to_numpy().any():
+        row, counts = gaps.index[gaps.any(axis=1)][0], gaps.sum()
+        listed = ", ".join(f"{count:,} in {name}" for name, count in counts[counts > 0].items())
+        raise source.fail(
+            row,
+            f"{gaps.loc[row].idxmax()} is empty or marked as missing. Missing values: {listed}. "
+            "Fill them in, delete their rows, or name the columns in read_table's allow_missing.",
+        )
+    return table
+
+
+def _refuse_nul(source: Source, text: Text, column: Column) -> None:
+    if (found := np.array(pc.match_substring(text, "\0"))).any():
+        problem = f"{column.name} holds a NUL character, which is not text."
+        raise source.fail(column.index[found][0], problem)
+
+
+def _as_words(source: Source, column: Column, *, as_categories: bool, with_gaps: bool) -> Any:
+    text = _text.stripped(column)
+    _refuse_nul(source, text, column)
+    try:
+        _dates.are_dates(column)
+    except _text.Ambiguous as error:
+        raise ValueError(f"{source.label}: {error}") from error
+    if as_categories and not pc.all(pc.string_is_ascii(text)).as_py():
+        coded = text.dictionary_encode()  # one category, whichever way its accents are stored
+        words = [unicodedata.normalize("NFC", word) for word in coded.dictionary.to_pylist()]
+        text = pa.array(words, text.type).take(coded.indices)
+    missing = _text.gaps(text) if with_gaps else among(text, [""])
+    return _text.as_column(text, missing, column).astype("string").array
+
+
+def _decimal_mark(source: Source, columns: Iterable[Column], positions: Collection[int]) -> str:
+    """The mark of these columns. If one has only the likes of 1.250, all the file must agree."""
+    shown: list[str] = []
+    doubts: list[tuple[Any, str]] = []
+    for column in columns:
+        mark, unclear = _numbers.marks(column)
+        shown += [mark] if mark else []
+        doubts += unclear.drop_duplicates().items()
+    if not doubts:
+        return shown[0] if shown else "."
+
+    # Any column may contradict the mark, but one that may hold versions or lists cannot settle it.
+    commas = source.separator == "," and len(source.header) > 1
+    face_value = commas and not shown and not any("," in cell for _, cell in doubts)
+    seen, settled = {"."} if face_value else set(shown), face_value or bool(shown)
+    for other in source.others(positions):
+        text = _text.stripped(other[~_numbers.stored(other)])
+        text = text.filter(~_numbers.is_blank(text))
+        fits = {mark: matches(text, number) for mark, number in _numbers.NUMBER.items()}
+        if len(marks := {mark for mark in fits if fits[mark].all()}) == 1:
+            seen |= marks
+            settled |= bool((matches(text, _SURE) & (fits["."] != fits[","])).any())
+    if settled and len(seen) == 1:
+        return seen.pop()
+    row, cell = min(doubts)
+    problem = f"{cell} could have a decimal mark or a thousands mark, and the file leaves it open"
+    raise source.fail(row, f"{problem}. Pass decimal='.' or decimal=',' to read_table.")
+
+
+def _as_numbers(source: Source, column: Column, mark: str, *, words_are_gaps: bool) -> Any:
+    """An array that keeps every digit, with NA for gaps."""
+    values, strays = _numbers.read(column, mark)
+    if (gaps := np.isnan(values)).any():
+        _refuse_nul(source, rest := _text.stripped(column[gaps]), column[gaps])
+        passes = matches(rest, r"\D*|#DIV/0!") if words_are_gaps else _numbers.is_blank(rest)
+        source.require(passes, column[gaps], f"be a number, with {mark!r} as the decimal mark")
+    source.require(~strays, column, "keep to one unit, such as percentages or one currency")
+    if not (large := abs(values) >= _EXACT).any():
+        return values.astype(np.int64) if (values == values.round()).all() else values
+
+    source.require(~np.isinf(values), column, "be a finite number")
+    text = _text.stripped(column)
+    plain = pc.if_else(_numbers.stored(column), text, _numbers.plain(text, mark)).fill_null("0")
+    plain = pc.if_else(gaps, "0", plain)
+    whole = matches(plain, r"[-+]?\d+(\.0*)?")
+    if whole.all():
+        digits = pc.replace_substring_regex(plain, r"\..*", "")
+        for kind in pa.int64(), pa.uint64():
+            with suppress(pa.ArrowInvalid):
+                exact = np.array(digits.cast(kind))
+                return pd.arrays.IntegerArray(exact, gaps) if gaps.any() else exact
+    kept = [Decimal(cell) == float(cell) for cell in plain.filter(large & whole).to_pylist()]
+    source.require(kept, column[large & whole], "be read as text, since a number would lose digits")
+    return values

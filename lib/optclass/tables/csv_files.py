@@ -1,0 +1,162 @@
+"""The header and the rows of a CSV file, as people and spreadsheets really save it.
+
+pyarrow splits the text, a stretch at a time. It would take "0.5"7 for 0.57, and cannot say in which
+row a stray quote lies. So a stretch with an odd quote or an odd row goes through Python's reader.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from optclass.tables._text import Column, matches
+from optclass.tables.sources import HEADER_WITHIN, Batch, Record, Source, headers
+
+_STRAY = "Look for a stray quote; inside a quoted field, a quote is written twice."
+_STRETCH = 2**18  # characters for each column, up to 64 columns
+
+
+class CsvFile(Source):
+    """A CSV file, whose header is the record that holds most of the names."""
+
+    def __init__(self, path: Path, names: Collection[str], encoding: str = "utf-8-sig") -> None:
+        self.path, self.encoding = path, encoding
+        with self._open() as file:
+            lines = list(islice(file, HEADER_WITHIN))
+        # Excel obeys a first line such as sep=; and does not count it as a row.
+        hint = re.match(r'(?i)"?sep=([^\w\r\n"])', "".join(lines))
+        candidates, top = [], 1 if hint else 0
+        for separator in hint[1] if hint else ",;\t|":
+            reader = csv.reader(lines[top:], delimiter=separator, skipinitialspace=True)
+            with suppress(csv.Error):  # an overlong field, which `_records` reports with its row
+                for header in headers(enumerate(reader, 1), names):
+                    candidates.append((header, separator, top + reader.line_num))
+        if not candidates:
+            raise ValueError(f"{path.name} is empty, or is not a table.")
+        header, self.separator, self._start = max(candidates, key=lambda found: found[0].rank())
+        super().__init__(path.name, header)
+        self._unspaced = re.search(rf"{re.escape(self.separator)}\S", "".join(lines[self._start :]))
+        self._check_quotes(self.header_row, self.header)
+
+    @contextmanager
+    def _open(self, skip: int = 0) -> Iterator[TextIO]:
+        try:
+            with self.path.open(encoding=self.encoding, newline="") as file:
+                list(islice(file, skip))
+                yield file
+        except UnicodeError as error:
+            name = "UTF-8" if self.encoding == "utf-8-sig" else self.encoding
+            raise ValueError(
+                f"{self.path.name} is not {name} text. Pass its encoding to read_table, as in "
+                "encoding='cp1252' or 'utf-16', or save it as 'CSV UTF-8'. Unzip an archive first."
+            ) from error
+
+    def batches(self) -> Iterator[Batch]:
+        with self._open(self._start) as file:
+            records = self._records(file, self.header_row + 1)
+            first = next((record for record in records if record[1]), (0, self.header))
+        row = self.header_row + 1
+        with self._open(self._start) as file:
+            while text := file.read(_STRETCH * min(self.width, 64)) + file.readline():
+                columns = self._split(text, row, first) or self._split_odd(text, file, row, first)
+                yield _batch(columns, row)
+                row += len(columns[0])
+
+    def _split(self, text: str, row: int, first: Record) -> list[Any] | None:
+        """The columns, or None if a row or a quote is odd."""
+        data, separator = text.encode(), rf"\x{{{ord(self.separator):x}}}"
+        field = rf'("([^"]|"")*"|[^"{separator}\r\n]*)'
+        quoted = '"' in text
+        if quoted and not matches(pa.array([data]), rf"({field}[{separator}\r\n])*{field}")[0]:
+            return None
+        names = list(map(str, range(len(first[1]))))
+        try:
+            columns: list[Any] = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(column_names=names),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator, newlines_in_values=quoted, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            ).columns
+        except ValueError:
+            return None
+        longest = [pc.max(pc.binary_length(column)).as_py() for column in columns]
+        beyond = any(longest[len(self.header) :]) or len(columns) < self.width
+        if beyond or max(longest) > csv.field_size_limit():
+            return None
+        if quoted and text.count("\n") + text.count("\r") - text.count("\r\n") >= len(columns[0]):
+            broken = np.any([matches(column, r"(?s).*[\r\n].*") for column in columns], axis=0)
+            records = zip(*(column.filter(broken).to_pylist() for column in columns), strict=True)
+            for i, record in zip(np.flatnonzero(broken).tolist(), records, strict=True):
+                self._check_quotes(row + i, list(record))
+        return columns
+
+    def _split_odd(self, text: str, rest: TextIO, row: int, first: Record) -> list[Any]:
+        lines, records = io.StringIO(text, newline=""), []
+        for number, record in self._records(chain(lines, rest), row):
+            if record and not len(record) == len(first[1]) == len(self.header):
+                self._check_length(number, record, *first)
+            records.append(record or [""] * len(first[1]))
+            if lines.tell() == len(text):
+                break
+        return [pa.array(column, pa.large_string()) for column in zip(*records, strict=True)]
+
+    def _records(self, lines: Iterable[str], row: int) -> Iterator[Record]:
+        """The records from this row on. An empty one has no cells."""
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
+        try:
+            for record in reader:
+                if "\n" in (text := "".join(record)) or "\r" in text:
+                    self._check_quotes(row, record)
+                yield row, record if text.strip() else []
+                row += 1
+        except csv.Error as error:
+            long = f"has over {csv.field_size_limit():,} characters, which is the limit"
+            problem = long if "limit" in str(error) else "does not end at its closing quote"
+            raise self.fail(row, f"a field {problem}. {_STRAY}") from error
+
+    def _check_length(self, row: int, record: list[str], first_row: int, first: list[str]) -> None:
+        if len(record) == len(self.header):  # so the first row is the odd one
+            row, record, first_row, first = first_row, first, row, record
+        fits = len(record) >= self.width and not "".join(record[len(self.header) :]).strip()
+        other, size = (f"row {first_row}", len(first)) if fits else ("the header", len(self.header))
+        if len(record) != size:
+            start = next(filter(None, map(str.strip, record)))[:40]
+            raise self.fail(
+                row,
+                f"it has {'more' if len(record) > size else 'fewer'} fields than {other}, "
+                f"{len(record)} against {size}, and begins {start!r}. Look for a lost "
+                f"field, a stray quote or an unquoted {self.separator!r}. Delete any footer.",
+            )
+
+    def _check_quotes(self, row: int, record: list[str]) -> None:
+        """Rows between two stray quotes are legal CSV. But most lines of a note are no full row."""
+        notes = self.separator.join(c if re.search("[\r\n]", c) else "x" for c in record)
+        if self._unspaced:  # so a comma before a space is prose
+            notes = notes.replace(f"{self.separator} ", " ")
+        lines = re.findall("[^\r\n]+", notes)
+        full = sum(line.count(self.separator) + 1 >= len(record) for line in lines)
+        if full > max(1, 2 / 3 * len(lines)):
+            raise self.fail(row, f"a quoted field holds what look like rows. {_STRAY}")
+
+
+def _batch(columns: list[Any], row: int) -> Batch:
+    rows = pd.RangeIndex(row, row + len(columns[0]))
+
+    @cache
+    def column(i: int) -> Column:
+        return pd.Series(pd.arrays.ArrowStringArray(columns[i]), rows)
+
+    return Batch(rows, column)
