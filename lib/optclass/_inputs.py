@@ -284,10 +284,10 @@ def as_shares(values: ArrayLike, name: str, *, allow_zero: bool = False) -> Floa
     if array.dtype.kind == "f" and array.dtype.itemsize < 8:
         # A budget of 0.15 in single precision is 0.150000006, which would slip past a corner.
         shares = array.astype(str).astype(float)
-    valid = (shares >= 0 if allow_zero else shares > 0) & (shares <= 1 + ROUNDING)
+    valid = (shares >= -ROUNDING if allow_zero else shares > 0) & (shares <= 1 + ROUNDING)
     interval = "[0, 1]" if allow_zero else "(0, 1]"
     require(valid, array, name, f"be in {interval}, such as 0.1 for 10%")
-    return np.asarray(np.minimum(shares, 1.0))
+    return np.asarray(np.clip(shares, 0.0, 1.0))
 
 
 def as_budgets(budget: ArrayLike | None) -> Floats:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from optclass._inputs import Floats
+from optclass._numerals import decimals
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,4 +62,6 @@ class Band:
     def __repr__(self) -> str:
         scope = f", holding at all {len(self.at):,} points at once" if len(self.at) > 1 else ""
         title = f"{100 * self.confidence_level:.4g}% band for the {self.quantity}{scope}"
-        return f"{title}\n{self.to_frame().round(3)!r}\n{self.assumed}".rstrip()
+        # Adding 0 takes the sign from a zero.
+        table = self.to_frame().round(decimals(self.estimate, self.low, self.high)) + 0.0
+        return f"{title}\n{table!r}\n{self.assumed}".rstrip()

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from optclass._numerals import decimals
+
 
 @dataclass(frozen=True, repr=False)
 class Interval:
@@ -31,9 +33,8 @@ class Interval:
     assumed: str
 
     def __repr__(self) -> str:
-        # Enough decimals to tell the limits apart.
-        digits = next((d for d in range(3, 12) if self.high - self.low >= 3 * 10**-d), 3)
-        estimate, low, high = (f"{x:.{digits}f}" for x in (self.estimate, self.low, self.high))
+        digits = decimals(self.estimate, self.low, self.high)
+        estimate, low, high = (f"{x:z.{digits}f}" for x in (self.estimate, self.low, self.high))
         return (
             f"{100 * self.confidence_level:.4g}% interval for the {self.quantity}: "
             f"{low} to {high}, around {estimate}.\n{self.assumed}"

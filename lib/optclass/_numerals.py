@@ -1,0 +1,16 @@
+"""How many digits a printout needs."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_USUAL, _MOST = 3, 12
+
+
+def decimals(estimate: ArrayLike, low: ArrayLike, high: ArrayLike) -> int:
+    """Enough to tell each pair of limits apart, or to show an estimate that has none."""
+    with np.errstate(invalid="ignore"):  # both limits may be infinite
+        width = np.atleast_1d(np.subtract(high, low))
+    sizes = np.where(np.isfinite(width), width, np.abs(estimate))
+    sizes = sizes[sizes >= 3 * 10.0**-_MOST]  # anything less is the rounding of a zero
+    least = sizes.min(initial=1)
+    return next(d for d in range(_USUAL, _MOST + 1) if least >= 3 * 10.0**-d)
