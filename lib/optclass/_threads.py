@@ -1,18 +1,26 @@
-"""Keeping linear algebra to one thread, whichever threads of Python ask for it.
+"""Work in threads of Python, with the linear algebra in each kept to one thread.
 
 Some libraries have a limit for each thread, as OpenMP mostly does, and each caller restores its
 own. Others have one for the whole process, as OpenBLAS mostly does. A caller who comes second
 finds that one at 1 already, so the last to leave must restore what the first found.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
+
+from optclass._progress import no_progress, progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_THREADS = 4  # each holds its own working arrays
 
 
 class _Limits:
@@ -80,3 +88,14 @@ def one_thread() -> Iterator[None]:
     finally:
         with _lock:
             _limits().leave(own_before)
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+    """The result for each item, from several cores. The items must share no random numbers."""
+
+    def alone(item: Item) -> Result:
+        with no_progress(), one_thread():
+            return work(item)
+
+    with one_thread(), ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS)) as pool:
+        return list(progress(pool.map(alone, items), label, len(items)))

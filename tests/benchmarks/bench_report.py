@@ -1,4 +1,4 @@
-"""How well the report's challenger keeps its word, and what a report costs."""
+"""How well the report keeps its word on fresh cases, and what a report costs."""
 
 import multiprocessing
 import resource
@@ -11,13 +11,14 @@ import optclass as oc
 import report_studies as studies
 from measure import machine, percent, report, seconds
 
+SCORES = ["sharp", "blunt"]
 FEATURES = ["x", "kind", "joined", *(f"noise {k}" for k in range(7))]
 
 
-def challenger_row(name):
-    runs = oc.simulate(studies.challenger_trial(name), 100, rng=1, n_jobs=-1)
+def challenger_row(name, trial):
+    runs = oc.simulate(trial, 100, rng=1, n_jobs=-1)
     return {
-        "Features": name,
+        "Table": name,
         "Limits hold (%)": percent(runs["holds"]),
         "Hit rate stated": f"{runs['estimate'].mean():.3f}",
         "True": f"{runs['truth'].mean():.3f}",
@@ -31,33 +32,48 @@ def table_of(n):
     return studies.clients(n, rng).assign(**noise)
 
 
-def page_of(table):
+def page_of(table, scores):
     settings = {"budget": [0.01, 0.02, 0.05, 0.1], "value": 100, "cost": 18, "rng": 0}
-    return oc.report(table, label="sold", scores=["sharp", "blunt"], features=FEATURES, **settings)
+    return oc.report(table, label="sold", scores=scores, features=FEATURES, **settings)
 
 
-def process_megabytes(n):
+def process_megabytes(n, scores):
     """The peak of a whole process, since boosting's memory is not all Python's."""
-    page_of(table_of(n))
+    page_of(table_of(n), scores)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def speed_row(n):
+def speed_row(n, scores):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        megabytes = pool.apply(process_megabytes, [n])
+        megabytes = pool.apply(process_megabytes, [n, scores])
     table = table_of(n)
-    X = table[["sharp", "blunt", *FEATURES]].astype({"kind": "category", "joined": "int64"})
+    X = table[[*scores, *FEATURES]].astype({"kind": "category", "joined": "int64"})
     model = HistGradientBoostingClassifier(random_state=0)
-    calls = {"ours": lambda: page_of(table), "fit": lambda: model.fit(X, table["sold"])}
+    calls = {"ours": lambda: page_of(table, scores), "fit": lambda: model.fit(X, table["sold"])}
     taken = seconds(calls, rounds=2)
     return {
         "Rows": f"{n:,}",
-        "Time in boosting fits": f"{taken['ours'] / taken['fit']:.0f}",
+        "Scores": len(scores),
+        "Time in boosting fits": f"{taken['ours'] / taken['fit']:.1f}",
         "Peak of the process (MB)": f"{megabytes:,.0f}",
     }
 
 
+def cutoff_row(name):
+    runs = oc.simulate(studies.PROFIT_TRIALS[name], 100, rng=1, n_jobs=-1)
+    return {
+        "Ranking": name,
+        "Profit of the list": f"{runs['truth'].mean():,.0f} ± {runs['truth'].sem():.0f}",
+        "Worst run": f"{runs['truth'].min():,.0f}",
+        "Best possible": f"{runs['best'].mean():,.0f}",
+    }
+
+
 if __name__ == "__main__":
-    report("report_speed", [speed_row(150_000)], machine("scikit-learn"))
-    report("report_challenger", [challenger_row(name) for name in studies.TABLES])
+    sizes = [(10_000, SCORES), (150_000, SCORES), (1_000_000, SCORES), (1_000_000, [])]
+    report("report_speed", [speed_row(*size) for size in sizes], machine("scikit-learn"))
+    trials = {name: studies.challenger_trial(name) for name in studies.TABLES}
+    rows = [challenger_row(*case) for case in (trials | studies.HIT_RATE_TRIALS).items()]
+    report("report_challenger", rows)
+    report("report_cutoff", [cutoff_row(name) for name in studies.PROFIT_TRIALS])

@@ -160,6 +160,7 @@ def test_nothing_of_the_practice_is_left_for_a_readers_file(tmp_path, run, save)
         {"CATEGORIES": ["job"]},
         {"TRUSTED": ["fee"]},
         {"CLIENT_ID": "client"},
+        {"TIME": "age"},
         {"WEIGHT": "age"},
         {"VALUE": "fee"},
         {"OUTPUT": "calls.csv"},
@@ -228,7 +229,7 @@ def test_branch_codes_give_a_good_list_and_its_hit_rate(run, save, categories):
 def test_a_date_an_id_and_a_leak_among_the_features_and_a_new_category(run, save):
     past = report_studies.clients(1000, np.random.default_rng(0))
     past["fee"] = 5 * past["sold"]
-    new = pd.DataFrame({"x": [-2, 3, 0], "kind": ["north", "east", None], "joined": "2031-01-01"})
+    new = pd.DataFrame({"x": [-2, 3, 0], "kind": ["north", "east", None], "joined": "2024-01-01"})
     settings = {"LABEL": "sold", "FEATURES": ["id", "x", "kind", "joined", "fee"]}
     text, names = run(FILE=save(past), NEW_CASES=save(new, "new.csv"), LIST_BUDGET=3, **settings)
     assert "Skipped: “id”, which looks like an id" in text
@@ -239,11 +240,31 @@ def test_a_date_an_id_and_a_leak_among_the_features_and_a_new_category(run, save
     assert "“joined”, in 10 periods" in text
 
 
+def test_next_years_cases_need_the_time_to_be_named(run, save):
+    rng = np.random.default_rng(0)
+    past, new = (report_studies.a_year(2000, rng, year, slope=1) for year in (2025, 2026))
+    settings = {"LABEL": "sold", "FEATURES": ["day", "x"], "NEW_CASES": save(new, "new.csv")}
+    with pytest.raises(ValueError, match="time='day'"):
+        run(FILE=save(past), **settings)
+    text, _ = run(FILE=save(past), TIME="day", **settings)
+    assert "judged on the later ones" in text
+    assert "200 of 2,000 cases" in text
+
+
+@pytest.mark.parametrize("list_budget", [None, "best"])
+def test_with_prices_a_safer_batch_gets_only_the_calls_that_pay(run, save, list_budget):
+    rng = np.random.default_rng(0)
+    past, new = report_studies.risks(4000, rng), report_studies.risks(2000, rng, shift=-1)
+    files = {"FILE": save(past), "NEW_CASES": save(new, "new.csv"), "LIST_BUDGET": list_budget}
+    _, names = run(**files, LABEL="sold", SCORES=["psi"], VALUE=100, COST=40)
+    assert len(the_list(names)) == (new["psi"] > 0.4).sum()
+
+
 def test_with_no_scores_the_new_cases_need_a_trusted_feature_and_the_prices(run, save):
     table = plain_table().assign(signed=lambda rows: rows["sold"], order=[20, 90] * 200)
     settings = {"LABEL": "sold", "TRUSTED": ["signed"], "VALUE": "order", "COST": 10}
     new = save(table[["id", "signed", "order"]], "new.csv")
-    text, names = run(FILE=save(table), NEW_CASES=new, CLIENT_ID="id", **settings)
+    text, names = run(FILE=save(table), NEW_CASES=new, CLIENT_ID="id", LIST_BUDGET=0.1, **settings)
     assert "Likely leak" not in text
     listed = table.set_index("id").loc[the_list(names)["id"]]
     assert set(zip(listed["signed"], listed["order"], strict=True)) == {("yes", 90)}
@@ -367,6 +388,7 @@ def test_on_asah(run, save, asah):
         ({"FEATURES": [("x", "kind")]}, "FEATURES must list columns"),
         ({"LIST_BUDGET": "best"}, "needs a VALUE and a COST"),
         ({"LIST_BUDGET": 2.5}, "LIST_BUDGET must be a share"),
+        ({"LIST_BUDGET": 1}, "one case or all of them"),
         ({"LIST_BUDGET": "10%"}, "LIST_BUDGET must be a share"),
     ],
 )

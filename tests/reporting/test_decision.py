@@ -90,7 +90,9 @@ def test_the_challenger_ranks_by_known_values_and_is_judged_by_profit(table):
     alone = oc.report(table, **settings)
     best = table["worth"].nlargest(150).sum()
     assert (
-        alone.select(table)["worth"].sum() > 0.9 * best > table.nlargest(150, "psi")["worth"].sum()
+        alone.select(table, 0.1)["worth"].sum()
+        > 0.9 * best
+        > table.nlargest(150, "psi")["worth"].sum()
     )
     assert alone.best_budget > 0
     assert alone.columns() == ["x", "order"]
@@ -101,7 +103,7 @@ def test_a_sum_that_only_buyers_paid_plays_no_part_in_the_ranking(table):
     page = oc.report(table, label="sold", features=["x"], value="paid", cost=5, rng=0)
     assert "ranks by probability alone" in str(page)
     assert page.to_frame()["hit_rate"].iloc[0] < 0.6
-    assert len(page.select(table[["x"]])) == 150
+    assert len(page.select(table[["x"]], 0.1)) == 150
 
 
 def test_a_useless_score_and_a_reversed_one_are_called_so(table):
@@ -145,8 +147,8 @@ def test_the_challenger_is_not_judged_on_rows_or_clients_that_it_has_seen():
     honest = oc.report(copies, **settings, groups="client")
     assert honest.to_frame()["low"].iloc[0] < 0.2
     assert "No ranking is shown to beat" in str(honest)
-    with pytest.raises(ValueError, match="every feature is a likely leak"):
-        oc.report(copies, **settings)  # a client's copies then lie in the other folds
+    assert "Repeated rows" not in str(honest)
+    assert oc.report(copies, **settings).to_frame()["low"].iloc[0] < 0.2
 
 
 @pytest.mark.parametrize(
@@ -194,5 +196,5 @@ def test_ties_are_settled_by_one_lottery_and_not_by_the_order_of_rows(table):
     few, many = page.select(new), page.select(new, 0.5)
     assert few.index.tolist() == many.index[:100].tolist()
     assert 400 < np.mean(few.index) < 600
-    assert len(page.select(new, 5000)) == len(page.select(new, 1)) == 1000
+    assert len(page.select(new, 5000)) == len(page.select(new, 1.0)) == 1000
     assert page.select(new[:0]).empty

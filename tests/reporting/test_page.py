@@ -1,10 +1,17 @@
 """The page as a file."""
 
+import io
+import pickle
+import re
+import sys
+
 import matplotlib.pyplot as plt
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
 import optclass as oc
+import report_studies
 from optclass import _progress
 
 NAME = '<script>alert("$1 & $2")</script> {{ 7 * 7 }} 顧客'
@@ -51,3 +58,35 @@ def test_long_work_shows_its_progress(table, monkeypatch, capsys):
     oc.report(table, **FULL | {"features": ["kind", "x"]})
     shown = capsys.readouterr().err
     assert all(step in shown for step in ["features", "challenger", "calibration", "headroom"])
+    done = [int(percent) for percent in re.findall(r"(\d+)%\|", shown)]
+    assert done == sorted(done)  # one bar, which never starts again
+    assert done[-1] > 80
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+def test_any_console_can_print_the_page(table, monkeypatch, encoding):
+    page = oc.report(table.rename(columns={"sharp": NAME}), **FULL | {"scores": [NAME, "x"]}, rng=0)
+    assert "−" in page._repr_html_()
+    monkeypatch.setattr(sys, "stdout", console := io.TextIOWrapper(io.BytesIO(), encoding))
+    print(page, flush=True)
+    assert re.search(r"points \(-\d", console.buffer.getvalue().decode(encoding))
+
+
+@pytest.mark.parametrize("scores", [[], ["sharp", "blunt"]])
+def test_a_pickled_report_holds_no_rows_and_gives_the_same_list(scores):
+    table = report_studies.clients(20_000, np.random.default_rng(0)).assign(note="confidential")
+    table["order"] = np.random.default_rng(1).lognormal(2, 0.3, len(table))
+    settings = FULL | {"scores": scores, "features": ["x", "kind"], "value": "order"}
+    page, arrays = oc.report(table, **settings, groups="id", rng=0), []
+
+    class Watching(pickle.Pickler):
+        def persistent_id(self, part):
+            if isinstance(part, np.ndarray | list | tuple | dict):
+                arrays.append(np.size(part) if isinstance(part, np.ndarray) else len(part))
+
+    Watching(file := io.BytesIO()).dump(page)
+    assert max(arrays) <= 256  # the bins of a feature
+    assert not re.search(b"confidential|019999", file.getvalue())
+    copy = pickle.loads(file.getvalue())
+    assert str(copy) == str(page)
+    assert copy.select(table).equals(page.select(table))

@@ -30,7 +30,7 @@ def test_an_unlabelled_case_is_left_out_and_an_unscored_one_ranks_last(table):
     assert page.to_frame()["hit_rate"].tolist() == pytest.approx(curve([0.1, 0.95]))
     assert "40 rows with no label: left out" in str(page)
     assert "Unscored cases, ranked last: 146 in “risk”" in str(page)
-    assert page.select(gappy, 1)["risk"].isna().tolist() == [False] * 1350 + [True] * 150
+    assert page.select(gappy, 1.0)["risk"].isna().tolist() == [False] * 1350 + [True] * 150
 
 
 def test_a_gap_in_a_feature_is_a_cell_of_its_own():
@@ -54,11 +54,11 @@ def test_branch_codes_give_a_good_list_and_its_hit_rate(categories):
     assert 0.15 < found["low"] < truth < found["high"]
 
 
-def test_next_month_may_have_a_new_category_a_later_date_and_other_spellings(table):
+def test_next_month_may_have_a_new_category_and_other_spellings(table):
     page = oc.report(table, **ALONE, features=["id", "kind", "joined"])
     assert "Skipped: “id”, which looks like an id" in str(page)
-    new = pd.DataFrame({"KIND": ["north", "east", " Ｗest", "south"], "joined": "2031-01-01"})
-    ranked = page.select(new, 1)["KIND"].tolist()
+    new = pd.DataFrame({"KIND": ["north", "east", " Ｗest", "south"], "joined": "Jan 1, 2024"})
+    ranked = page.select(new, 1.0)["KIND"].tolist()
     assert ranked[0] == " Ｗest"
     assert "east" in ranked
     with pytest.raises(ValueError, match=r"joined must hold dates.*'soon'"):
@@ -97,8 +97,10 @@ COLUMNS = {
     "email": ([f"c{k}@example.org" for k in range(N)], "looks like an id"),
     "ClientID": (np.arange(N) // 4, "repeats: if it names clients, pass it as groups"),
     "month": ([f"01/{k % 12 + 1:02}/2026" for k in range(N)], "first or second"),
-    "price": ([f"{k},5" for k in range(N)], "has numbers as text"),
-    "amount": ([f"{k * 0.7:,.2f}" for k in range(N)], "has numbers as text"),
+    "price": ([f"{k},5" for k in range(N)], "number"),
+    "amount": ([f"{k * 0.7:,.2f}" for k in range(N)], "number"),
+    "salary": ([f"${k * 70.7:,.2f}" for k in range(N)], "number"),
+    "unclear": ([f"{k % 90 + 1},250" for k in range(N)], "a decimal mark or a thousands mark"),
     "since": (DATES.dt.strftime("%b %Y"), "date"),
     "constant": (["a"] * N, "same value"),
     "empty": ([None] * N, "is empty"),
@@ -254,6 +256,46 @@ def test_any_frame_index_or_spelling_gives_the_same_page(table):
         assert len(page.select(other)) == 150
 
 
+@pytest.mark.parametrize(("good", "bad"), [("5", "5,000"), ("NA", None)])
+def test_categories_that_look_alike_are_told_apart(good, bad):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"code": rng.choice(np.array([good, bad, "DE", "ZA"]), N)})
+    table["sold"] = rng.random(N) < np.where(table["code"] == good, 0.5, 0.05)
+    page = oc.report(table, **ALONE, categories=["code"])
+    assert (page.select(table, 0.2)["code"] == good).all()
+
+
+def test_a_totals_row_is_refused_in_either_table(table):
+    table = table[["id", "sharp", "sold"]].astype({"sold": object})
+    totalled = pd.concat([table, table[["sharp"]].sum().to_frame("end").T])
+    page = oc.report(totalled, **SHARP)  # having no outcome, it is left out
+    with pytest.raises(ValueError, match=r"new_table must hold only cases.*totals row.*'end'"):
+        page.select(totalled)
+    with pytest.raises(ValueError, match="table must hold only cases; found a totals row"):
+        oc.report(totalled.fillna({"sold": False}), **SHARP)
+
+
+@pytest.mark.parametrize("end", [1 + 2e-16, np.float32(1) + np.float32(1e-7), -1e-17])
+def test_a_probability_that_is_rounded_past_an_end_is_still_checked(table, end):
+    table.loc[table.index[table["sold"] == (end > 0)][0], "sharp"] = end
+    assert "“sharp” is not shown to be wrong" in str(oc.report(table, **SHARP))
+
+
+def test_probabilities_in_per_cent_are_checked_or_the_page_says_why_not(table):
+    table = table.assign(points=100 * table["sharp"], text=table["sharp"].map("{:.2%}".format))
+    why = "If a score such as “points” is in per cent, divide it by 100"
+    assert why in str(oc.report(table, **ALONE, scores=["points"]))
+    text = str(oc.report(table, **ALONE, scores=["points", "text"]))
+    assert why in text
+    assert "“text” is not shown to be wrong" in text
+
+
+def test_a_few_large_groups_are_queried_and_many_small_ones_are_not(table):
+    for n_groups, queried in (20, True), (100, False):
+        text = str(oc.report(table.assign(g=table.index % n_groups), **SHARP, groups="g"))
+        assert ("look like segments" in text) == queried
+
+
 CELL = st.sampled_from([None, 0, 1, 0.5, -3, np.inf])
 
 
@@ -264,7 +306,10 @@ def test_any_small_table_gives_a_page_and_a_list(rows):
     table = pd.DataFrame(rows, columns=["sold", "a", "b", "x"], dtype=float)
     page = oc.report(table, **ALONE, scores=["a", "b"], features=["x"], budget=0.5, value=3, cost=1)
     assert "nan" not in str(page)
-    assert len(page.select(table)) == round(len(rows) / 2)
+    scored = table.dropna(subset=["a", "b"])
+    assert len(page.select(scored, 0.5)) == round(len(scored) / 2)
+    labelled = table.dropna(subset="sold")
+    assert len(page.select(labelled)) == round(page.best_budget * len(labelled))
 
 
 @pytest.mark.parametrize(
@@ -293,9 +338,20 @@ def test_any_small_table_gives_a_page_and_a_list(rows):
         ({"budget": 2000}, "from one to all of the 1,500"),
         ({"budget": 500, "prevalence": 0.1}, "size of the population is unknown"),
         ({"value": 40}, "value and cost must be given together"),
+        ({"value": 40, "cost": -18}, "cost must not be negative.*found -18"),
+        ({"value": -40, "cost": 18}, "value must be above 0"),
+        ({"value": 0, "cost": 18}, "value must be above 0"),
+        ({"value": np.inf, "cost": 18}, "value must be finite"),
+        ({"value": "nothing", "cost": 1}, "value names nothing, which is 0 in every row"),
+        ({"value": 40, "cost": "nothing"}, "0 in every row. If acting is free, pass cost=0"),
+        ({"value": 40, "cost": "debit"}, "cost must not be negative.*1,500 negative amounts"),
+        ({"groups": "kind"}, "only 3 different values of kind.*look like segments"),
+        ({"time": "kind"}, r"time must name a column of dates.*found '\w+' in kind"),
+        ({"time": "nothing"}, "two dates or more"),
         ({"sample_weight": "x"}, "sample_weight must be finite and not negative"),
     ],
 )
 def test_bad_input_names_its_cause(table, change, message):
+    table = table.assign(nothing=0.0, debit=-5.0)
     with pytest.raises(ValueError, match=message):
         oc.report(**{"table": table, **SHARP} | change)

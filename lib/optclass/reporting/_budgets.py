@@ -1,5 +1,6 @@
 """Budgets as people give them: a share of the cases, or a number of them."""
 
+from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -16,6 +17,19 @@ _SMALL = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.06, 0.08, 0.12
 class Budget(NamedTuple):
     asked: float  # a share, or a count if it is above 1
     share: float
+
+
+@dataclass(frozen=True)
+class Wish:
+    """How long a list is to be. One of the three is given."""
+
+    share: float | None = None
+    count: int | None = None
+    cutoff: float | None = None
+
+    @classmethod
+    def of(cls, asked: float) -> "Wish":
+        return cls(count=int(asked)) if asked > 1 else cls(share=asked)
 
 
 def as_asked(budget: Any, *, allow_zero: bool = False) -> float:
@@ -48,12 +62,7 @@ def as_budgets(budget: Any, n_rows: int, *, weighted: bool) -> list[Budget]:
     return [Budget(asked, asked / n_rows if asked > 1 else asked) for asked in listed]
 
 
-def to_search(budgets: list[Budget], n_rows: int) -> _inputs.Floats:
-    """The shares among which to look for the highest profit."""
+def to_show(budgets: list[Budget], n_rows: int) -> _inputs.Floats:
+    """The shares at which to show the profit."""
     usual = np.r_[_SMALL[_SMALL * n_rows >= _FEWEST_CASES], _inputs.as_budgets(None)]
     return np.union1d(usual, [budget.share for budget in budgets])
-
-
-def places(asked: float, n_rows: int) -> int:
-    """How many of these rows a budget buys."""
-    return min(int(asked), n_rows) if asked > 1 else round(asked * n_rows)

@@ -1,8 +1,9 @@
 """The user's table as clean arrays, with a note of all that was set aside on the way."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -11,18 +12,23 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from optclass import _inputs
-from optclass._ids import require_whole_ids
 from optclass._inputs import Floats
+from optclass._progress import progress
+from optclass._sample import Sample, as_sample
 from optclass.decisions._plans import Indices
-from optclass.reporting import _columns
-from optclass.reporting._columns import Column, column_of
+from optclass.reporting import _clients, _prices
+from optclass.reporting._columns import column_of, read_time, require_no_totals
+from optclass.reporting._copies import find_copies
 from optclass.reporting._features import Feature, Unusable
-from optclass.reporting._scores import Score
+from optclass.reporting._labels import hit_class
+from optclass.reporting._scores import Score, as_probabilities
 from optclass.reporting._words import counted, listed, names, quoted
+from optclass.tables import cells
+from optclass.tables.cells import Column
 
 MOST_SCORES, MOST_FEATURES = 20, 200
 _MANY_CATEGORIES = 100
-_HITS = {"1": {"0", "-1"}, "true": {"false"}, "yes": {"no"}, "y": {"n"}}  # and their opposites
+_MOST_OTHERS = 20  # columns that were not named, and that help to tell copies
 
 
 def _as_names(given: Any, argument: str, most: int) -> list[Any]:
@@ -36,14 +42,6 @@ def _as_names(given: Any, argument: str, most: int) -> list[Any]:
     return found
 
 
-def clients_of(column: Column) -> Indices:
-    """Numbers from 0, with -1 where the id is missing."""
-    ids = _columns.texts(column) if column.dtype.kind == "O" else column
-    client, distinct = pd.factorize(ids)
-    require_whole_ids(np.asarray(distinct), str(column.name))
-    return client
-
-
 @dataclass(eq=False)
 class Cases:
     """The labelled rows. Each `read_` method fills in some fields, and adds to `set_aside`."""
@@ -53,60 +51,106 @@ class Cases:
     hit: str
     positive: NDArray[np.bool_]
     set_aside: list[str]
-    sample: dict[str, Any] = field(default_factory=dict)  # the library's keywords that apply
+    roles: dict[str, Any]  # the columns given as sample_weight, time and groups
+    design: dict[str, Any]  # those of the library's keywords for a sample that apply
+    time: Floats | None
+    n_copies: int = 0  # rows that were taken for copies of others
     readers: dict[Any, Score] = field(default_factory=dict)
     scores: dict[Any, Indices] = field(default_factory=dict)
+    score_values: dict[Any, Floats] = field(default_factory=dict)
     probabilities: dict[Any, Floats] = field(default_factory=dict)
     features: dict[Feature, Indices] = field(default_factory=dict)
+    predictors: dict[Any, Column] = field(default_factory=dict)  # skipped ones too
     trusted: set[Any] = field(default_factory=set)
-    id_column: Any = None
     prices: dict[str, Any] = field(default_factory=dict)
     price_columns: dict[str, Any] = field(default_factory=dict)
     why_no_profit: str = ""
 
     @classmethod
     def of(
-        cls, table: pd.DataFrame, label: Any, pos_label: Any, sample_weight: Any, prevalence: Any
+        cls,
+        table: pd.DataFrame,
+        label: Any,
+        pos_label: Any,
+        sample_weight: Any,
+        prevalence: Any,
+        time: Any,
     ) -> "Cases":
         column = column_of(table, label, "label")
-        outcome, notes, sample = _columns.words(column), [], {}
-        kept = outcome.notna().to_numpy()
-        if not kept.all():
-            notes.append(f"{counted((~kept).sum(), 'row')} with no label: left out.")
+        outcome, notes, roles = cells.categories(column), [], {}
+        kept = np.ones(len(table), dtype=bool)
+
+        def leave_out(rows: NDArray[np.bool_], why: str) -> None:
+            if n := np.count_nonzero(kept & rows):
+                notes.append(f"{counted(n, 'row')} with {why}: left out.")
+            kept[rows] = False
+
+        leave_out(outcome.isna(), "no label")
+        moments = None
+        if time is not None:
+            roles["time"] = (dates := column_of(table, time, "time")).name
+            moments = read_time(dates)
+            leave_out(np.isnan(moments), "no date")
+        design = {} if prevalence is None else {"prevalence": prevalence}
         if sample_weight is not None:
-            weight = _columns.strict_numbers(column_of(table, sample_weight, "sample_weight"))
+            weights = column_of(table, sample_weight, "sample_weight")
+            roles["sample_weight"], weight = weights.name, cells.strict_numbers(weights)
             weight = np.where(kept & ~np.isnan(weight), weight, 0)
             _inputs.as_weights(weight)
-            if light := np.count_nonzero(kept & (weight == 0)):
-                notes.append(f"{counted(light, 'row')} with no weight, or a weight of 0: left out.")
-            kept = weight > 0
-            sample["sample_weight"] = weight[kept]
-        if prevalence is not None:
-            sample["prevalence"] = prevalence
-        hit = _hit(outcome[kept], column.name, pos_label, n_gaps=int(outcome.isna().sum()))
-        rows = table if kept.all() else table[kept]
-        return cls(rows, column.name, hit, (outcome[kept] == hit).to_numpy(), notes, sample)
+            leave_out(weight == 0, "no weight, or a weight of 0")
+            design["sample_weight"] = weight[kept]
+        hit = hit_class(outcome[kept], column.name, pos_label, n_gaps=int(outcome.isna().sum()))
+        rows, positive = table if kept.all() else table[kept], np.asarray(outcome[kept] == hit)
+        moments = None if moments is None else moments[kept]
+        return cls(rows, column.name, hit, positive, notes, roles, design, moments)
 
     @property
     def client(self) -> Indices:
-        return np.asarray(self.sample.get("groups", np.arange(len(self.positive))))
+        return np.asarray(self.design.get("groups", np.arange(len(self.positive))))
+
+    @cached_property
+    def sample(self) -> Sample:
+        """Only for use once all has been read."""
+        unsaid = dict.fromkeys(["sample_weight", "counts", "prevalence", "groups", "pos_label"])
+        return as_sample(self.positive, **unsaid | self.design)[0]
 
     @property
     def is_weighted(self) -> bool:
-        return "sample_weight" in self.sample or "prevalence" in self.sample
+        return "sample_weight" in self.design or "prevalence" in self.design
+
+    @property
+    def gain(self) -> Floats:
+        """What acting on each row would have earned."""
+        return np.asarray(np.where(self.positive, self.prices["value"], 0) - self.prices["cost"])
+
+    def take(self, rows: Indices | slice) -> "Cases":
+        """With what a decision needs of these rows. A prevalence need not hold among them."""
+        if isinstance(rows, slice):
+            return self
+        design: dict[str, Any] = {"sample_weight": self.sample.share} if self.is_weighted else {}
+        if "groups" in self.design:
+            design["groups"] = self.client
+        design, scores, prices = (
+            {name: values[rows] if np.ndim(values) else values for name, values in group.items()}
+            for group in (design, self.scores, self.prices)
+        )
+        time = None if self.time is None else self.time[rows]
+        parts = {"design": design, "scores": scores, "prices": prices, "time": time}
+        return replace(self, positive=self.positive[rows], **parts)  # type: ignore[arg-type]
 
     def may_name_clients(self, feature: Feature) -> bool:
         many = feature.kind == "category" and len(feature.levels) > _MANY_CATEGORIES
-        return many and self.id_column is None
+        return many and "groups" not in self.roles
 
     def read_clients(self, groups: Any) -> None:
         column = column_of(self.table, groups, "groups")
-        self.id_column, client = column.name, clients_of(column)
+        self.roles["groups"], client = column.name, _clients.clients_of(column)
+        _clients.require_clients(client, column.name)
         if n := np.count_nonzero(client < 0):
             client[client < 0] = client.max() + 1 + np.arange(n)
             self.set_aside.append(f"{counted(n, 'row')} with no id: each taken for a new client.")
         if client.max() + 1 < len(client):
-            self.sample["groups"] = client
+            self.design["groups"] = client
 
     def read_scores(self, scores: Any) -> None:
         for name in _as_names(scores, "scores", MOST_SCORES):
@@ -118,11 +162,9 @@ class Cases:
                 )
             column = self._predictor(name, "scores")
             score = self.readers[column.name] = Score.of(column, higher_is_better=bool(higher))
-            order = self.scores[column.name] = score.order(column)
-            values = _columns.numbers(column)
-            scored = values[order >= 0]
-            if higher and ((scored >= 0) & (scored <= 1)).all() and (scored % 1).any():
-                self.probabilities[column.name] = values
+            self.scores[column.name], self.score_values[column.name] = score.read(column)
+            if (probabilities := as_probabilities(self.score_values[column.name])) is not None:
+                self.probabilities[column.name] = probabilities
         unscored = {name: np.count_nonzero(order < 0) for name, order in self.scores.items()}
         self._note_counts("Unscored cases, ranked last", unscored)
 
@@ -136,16 +178,17 @@ class Cases:
                 if argument == "trusted" or column.name in self.scores:
                     self.trusted.add(column.name)
         gaps, unread, skipped = {}, {}, dict[str, list[Any]]()
-        for name, (column, is_category) in columns.items():
+        for name, (column, is_category) in progress(columns.items(), "features"):
             try:
-                if name == self.id_column:
-                    raise Unusable("is the clients' id")
+                for role, words in {"groups": "the clients' id", "time": "the time"}.items():
+                    if role in self.roles and name == self.roles[role]:
+                        raise Unusable(f"is {words}")
                 feature = Feature.of(column, is_category=is_category, trusted=name in self.trusted)
             except Unusable as reason:
                 skipped.setdefault(str(reason), []).append(name)
                 continue
             codes = self.features[feature] = feature.codes(column)
-            gaps[name] = np.count_nonzero(_columns.is_gap(column))
+            gaps[name] = np.count_nonzero(cells.is_gap(column))
             unread[name] = np.count_nonzero(codes < 0) - gaps[name]
         for why, alike in skipped.items():
             each = ", each of which" if len(alike) > 1 else ", which"
@@ -160,47 +203,40 @@ class Cases:
             )
         for argument, given in {"value": value, "cost": cost}.items():
             if isinstance(given, Real | Decimal):
-                self.prices[argument] = float(given)
+                self.prices[argument] = _prices.as_price(argument, float(given))
                 continue
             column = column_of(self.table, given, argument)
             self.price_columns[argument] = column.name
-            amounts = self.prices[argument] = _columns.strict_numbers(column)
+            amounts = self.prices[argument] = _prices.read_prices(argument, column)
             needed, noun = (self.positive, "hit") if argument == "value" else (True, "row")
             if n := np.count_nonzero(np.isnan(amounts) & needed):
                 self.why_no_profit = f"{quoted(column.name)} is missing for {counted(n, noun)}"
         if self.why_no_profit:
             self.prices, self.price_columns = {}, {}
 
+    def check_rows(self) -> None:
+        """Refuse a row of totals, and make one client of clients whose first rows are copies."""
+        require_no_totals(self.table, [*self.predictors, *self.price_columns.values()], "table")
+        client = self.client
+        first = np.unique(client, return_index=True)[1]
+        named = [column.take(first) for column in self.predictors.values()]
+        if self.time is not None:
+            named.append(pd.Series(self.time[first]))
+        known = {self.label, *self.predictors, *self.roles.values()}
+        others = [k for k, name in enumerate(self.table.columns) if name not in known]
+        rest = (self.table.iloc[first, k] for k in others[:_MOST_OTHERS])
+        if (original := find_copies(named, rest, self.positive[first])) is not None:
+            self.design["groups"] = original[client]
+            originals = np.unique(original, return_index=True)[1]
+            self.n_copies = len(client) - int(np.bincount(client)[originals].sum())
+
     def _predictor(self, name: Any, argument: str) -> Column:
         column = column_of(self.table, name, argument)
         if column.name == self.label:
             raise ValueError(f"{argument} must not name the label, {self.label!r}.")
+        self.predictors[column.name] = column
         return column
 
     def _note_counts(self, what: str, counts: Mapping[Any, int | np.intp]) -> None:
         if found := [f"{n:,} in {quoted(name)}" for name, n in counts.items() if n]:
             self.set_aside.append(f"{what}: {listed(found)}.")
-
-
-def _hit(outcome: Column, label: Any, pos_label: Any, *, n_gaps: int) -> str:
-    """The spelling of the class that counts as a hit."""
-    counts = outcome.value_counts()
-    found = listed(f"{word!r} ({n:,})" for word, n in counts.head(6).items()) or "none"
-    if len(counts) != 2:
-        more = f", among {len(counts):,} values" * (len(counts) > 6)
-        gaps = f" and {counted(n_gaps, 'gap')}" * bool(n_gaps)
-        raise ValueError(
-            f"The label {label} must have two classes; found {found}{more}{gaps}. "
-            "Write both classes out, and leave empty only the outcomes that are unknown."
-        )
-    classes = set(counts.index)
-    if pos_label is None:
-        for hit, opposites in _HITS.items():
-            if hit in classes and classes & opposites:
-                return hit
-        raise ValueError(f"The label {label} holds {found}: pass pos_label to say which is a hit.")
-    # A file may have 1 for True, and the reverse.
-    same = [{"1", "true"}, {"0", "false"}, {wanted := _columns.spelling(pos_label)}]
-    if not (matches := classes & next(words for words in same if wanted in words)):
-        raise ValueError(f"pos_label must be a class of {label}, {found}; found {pos_label!r}.")
-    return wanted if wanted in matches else str(matches.pop())

@@ -13,8 +13,10 @@ from optclass.decisions._rival import widened
 from optclass.decisions.profit import Profit, profit
 from optclass.ranking.comparison import Comparison, compare
 from optclass.ranking.curve import improvement_curve
-from optclass.reporting._budgets import Budget, to_search
+from optclass.reporting._budgets import Budget, to_show
 from optclass.reporting._cases import Cases
+from optclass.reporting._cutoff import Cutoff
+from optclass.reporting._periods import Periods, stretched
 
 ALPHA = 0.05
 
@@ -43,6 +45,14 @@ class Choice:
     profit: Limits | None
 
 
+class Best(NamedTuple):
+    """The most profitable way to act."""
+
+    name: Any
+    cutoff: float
+    share: float
+
+
 class Decision:
     """The leader is best on average over the budgets, and gives way where another surely beats it.
 
@@ -54,12 +64,13 @@ class Decision:
         cases: Cases,
         scores: dict[Any, NDArray[Any]],
         budgets: list[Budget],
+        cutoffs: dict[Any, Cutoff],
         rng: np.random.Generator,
     ) -> None:
-        self._cases, self._scores, self._rng = cases, scores, rng
+        self.cases, self._scores, self._rng = cases, scores, rng
         self.shares = np.unique([budget.share for budget in budgets])
         self.level = 1 - ALPHA / len(scores)
-        y, sample = cases.positive, cases.sample
+        y, sample = cases.positive, cases.design
         self.curves = {name: improvement_curve(y, s, **sample) for name, s in scores.items()}
 
         # Where the prices are the same in every row, the best hit rate is the best profit.
@@ -74,7 +85,10 @@ class Decision:
             )
             self.leader = max(scores, key=lambda name: judge.difference(name, first).estimate.sum())
 
-        self._money = self._profit(to_search(budgets, len(y))) if cases.prices else None
+        self.periods = Periods.if_they_differ(cases, scores[self.leader], self.shares)
+        paying = [cutoff.share for cutoff in cutoffs.values() if cutoff.share]
+        shown = np.union1d(to_show(budgets, len(y)), paying)
+        self._money = self._profit(shown) if cases.prices else None
         used = {budget: self._to_use(self._judge, budget.share) for budget in budgets}
         bands = {
             name: (self.hit_rates(name, self.shares), self._over_chance(name))
@@ -92,51 +106,61 @@ class Decision:
             )
             for budget, name in used.items()
         ]
-        # The most profitable budget, and the score to use there.
-        self.best: tuple[float, Any] | None = self._best(self._money) if self._money else None
-
-    def score_for(self, asked: float) -> Any:
-        special = {choice.budget.asked: choice.name for choice in self.choices}
-        special |= {choice.budget.share: choice.name for choice in self.choices}
-        return (special | dict([self.best] if self.best else [])).get(asked, self.leader)
+        self.best = self._best(self._money, cutoffs) if self._money else None
 
     def hit_rates(self, name: Any, shares: Floats) -> Band:
         band = self.curves[name].band(shares, confidence_level=self.level, rng=self._rng)
-        return self._honest(band, 0, 1)
+        band = self._honest(band, 0, 1)
+        return stretched(band, self.rates_by_period(name, shares)) if self.periods else band
+
+    def rates_by_period(self, name: Any, shares: Floats) -> Floats:
+        assert self.periods
+        return self.periods.totals(self._scores[name], self.cases.positive, shares) / shares
 
     def profits(self, name: Any) -> Band:
         assert self._money
-        return self._honest(self._money.band(name), -np.inf, np.inf)
+        band = self._honest(self._money.band(name), -np.inf, np.inf)
+        if self.periods:
+            return stretched(
+                band, self.periods.totals(self._scores[name], self.cases.gain, band.at)
+            )
+        return band
 
-    def gains_of(self, held_out: Floats) -> list[tuple[Choice, Limits]]:
+    def gains_of(self, held_out: Floats, judged: Cases) -> list[tuple[Choice, Limits]]:
         """The challenger's lead over the score that is used at each budget, smallest first."""
-        used = dict.fromkeys(choice.name for choice in self.choices)
-        leads = {name: self._lead(held_out, self._scores[name], is_held_out=True) for name in used}
+        leads = {
+            name: self._lead(judged, held_out, judged.scores[name], is_held_out=True)
+            for name in dict.fromkeys(choice.name for choice in self.choices)
+        }
         return [
             (choice, Limits.at(leads[choice.name], choice.budget.share))
             for choice in sorted(self.choices, key=lambda choice: choice.budget.share)
         ]
 
-    def _lead(self, score: NDArray[Any], over: NDArray[Any], *, is_held_out: bool) -> Band:
+    def _lead(
+        self, cases: Cases, score: NDArray[Any], over: NDArray[Any], *, is_held_out: bool
+    ) -> Band:
         """In the terms by which the leader was picked."""
-        judge: Any = partial(profit, **self._cases.prices) if self.by_profit else compare
-        options = {"budget": self.shares, "confidence_level": self.level, **self._cases.sample}
-        result = judge(self._cases.positive, {0: score, 1: over}, **options, rng=self._rng)
+        judge: Any = partial(profit, **cases.prices) if self.by_profit else compare
+        options = {"budget": self.shares, "confidence_level": self.level, **cases.design}
+        result = judge(cases.positive, {0: score, 1: over}, **options, rng=self._rng)
         lead: Band = result.difference(0, 1)
         most = np.inf if self.by_profit else 1
         return widened(lead, -most, most) if is_held_out else lead
 
     def _over_chance(self, name: Any) -> Band:
         score = self._scores[name]
-        return self._lead(score, np.zeros(len(score)), is_held_out=not self._cases.scores)
+        return self._lead(
+            self.cases, score, np.zeros(len(score)), is_held_out=not self.cases.scores
+        )
 
     def _honest(self, band: Band, least: float, most: float) -> Band:
         """With no score of the user's, ours is the cross-validated challenger."""
-        return band if self._cases.scores else widened(band, least, most)
+        return band if self.cases.scores else widened(band, least, most)
 
     def _profit(self, shares: Floats) -> Profit:
-        options = self._cases.prices | self._cases.sample
-        return profit(self._cases.positive, self._scores, budget=shares, **options, rng=self._rng)
+        options = self.cases.prices | self.cases.design
+        return profit(self.cases.positive, self._scores, budget=shares, **options, rng=self._rng)
 
     def _to_use(self, judge: Comparison | Profit | None, share: float) -> Any:
         if judge is None:
@@ -152,13 +176,17 @@ class Decision:
         leads = [(other, Limits.at(self._judge.difference(name, other), share)) for other in others]
         return min(leads, key=lambda lead: lead[1].low)
 
-    def _best(self, money: Profit) -> tuple[float, Any]:
-        chosen = {choice.budget.share: choice.name for choice in self.choices}
-        plans = [(0.0, self.leader, 0.0)]
-        for name in self._scores:
-            share = money.best_budget(name)
-            if share:
-                name = chosen[share] if share in chosen else self._to_use(money, share)
-                plans.append((share, name, Limits.at(money.band(name), share).estimate))
-        share, name, _ = max(plans, key=lambda plan: plan[2])
-        return share, name
+    def _best(self, money: Profit, cutoffs: dict[Any, Cutoff]) -> Best:
+        """The leader's cut-off, unless another score surely beats the leader at its own."""
+
+        def earned(name: Any) -> float:
+            share = cutoffs[name].share
+            return Limits.at(money.band(name), share).estimate if share else 0.0
+
+        better = [
+            name
+            for name, (_, share) in cutoffs.items()
+            if share and Limits.at(money.difference(name, self.leader), share).low > 0
+        ]
+        name = max([self.leader, *better], key=earned)
+        return Best(name, *cutoffs[name])

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from optclass._progress import progress
-from optclass.decisions._challenger import FOLDS
-from optclass.decisions._leaks import Telling
+from optclass._threads import side_by_side
 from optclass.decisions.calibration import Calibration, calibration
 from optclass.decisions.room import headroom
 from optclass.reporting import _pictures
+from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._cases import Cases
-from optclass.reporting._challenge import Challenge
 from optclass.reporting._decision import ALPHA, Choice, Decision, Limits
+from optclass.reporting._features import Feature
 from optclass.reporting._layout import Section, left_out
+from optclass.reporting._leaks import LeakSigns
+from optclass.reporting._scores import may_be_per_cent
 from optclass.reporting._words import (
     budget_percent,
     counted,
@@ -31,13 +32,24 @@ _HEAVY = 0.05  # of all the value, in one hit
 def _why_not_independent(cases: Cases) -> str:
     if cases.is_weighted:
         return "it needs rows that were drawn with equal chances"
-    return "it needs one row for each client" if "groups" in cases.sample else ""
+    return "it needs one row for each client" if "groups" in cases.design else ""
 
 
 def calibration_section(cases: Cases, decision: Decision, rng: np.random.Generator) -> Section:
     title = "Are the probabilities right?"
+    in_per_cent = [
+        name
+        for name, values in cases.score_values.items()
+        if name not in cases.probabilities and may_be_per_cent(values)
+    ]
+    unchecked = (
+        f"a probability must lie between 0 and 1. If a score such as {quoted(in_per_cent[0])} is "
+        "in per cent, divide it by 100"
+        if in_per_cent
+        else ""
+    )
     if not cases.probabilities:
-        return left_out(title, "no score of yours is a probability")
+        return left_out(title, unchecked or "no score of yours is a probability")
     if why := _why_not_independent(cases):
         return left_out(title, why)
     alpha, checks = ALPHA / len(cases.probabilities), {}
@@ -46,11 +58,14 @@ def calibration_section(cases: Cases, decision: Decision, rng: np.random.Generat
         y, probability = cases.positive[scored], probability[scored]
         checks[name] = calibration(y, probability, confidence_level=1 - alpha, rng=rng)
     first = next(iter(checks))
+    lines = [_on_calibration(quoted(name), check, alpha) for name, check in checks.items()]
+    if unchecked:
+        lines.append(f"Not checked: {names(in_per_cent)}, because {unchecked}.")
     return Section(
         title,
         "Scores between 0 and 1 are read as probabilities. Wrong ones can still rank well. "
         "The smaller p is, the stronger the evidence against them.",
-        [_on_calibration(quoted(name), check, alpha) for name, check in checks.items()],
+        lines,
         [_pictures.of_calibration(checks[first], quoted(first))],
     )
 
@@ -74,22 +89,28 @@ def _on_calibration(name: str, check: Calibration, alpha: float) -> str:
     ]
     if faults:
         return f"{text} It has values that are surely {listed(faults)}."
-    return text + " These rows are too few to show which values are off." * (check.pvalue <= alpha)
+    if check.pvalue <= alpha:
+        return f"{text} These rows are too few to show which values are off."
+    return text
 
 
 def challenger_section(
-    cases: Cases, decision: Decision, challenge: Challenge, gains: list[tuple[Choice, Limits]]
+    cases: Cases, decision: Decision, benchmark: Benchmark, gains: list[tuple[Choice, Limits]]
 ) -> Section:
     title = "Would another model do better?"
-    if challenge.why_none:
-        return left_out(title, challenge.why_none)
+    if benchmark.why_none:
+        return left_out(title, benchmark.why_none)
+    inputs = counted(len(benchmark.features), "feature")
+    if cases.scores:
+        inputs += " and your scores"
+    how = f"fitted {benchmark.n_fits} times, and judged each time on rows that it had not seen"
+    if cases.time is not None:
+        how = "fitted to the earlier rows, and judged on the later ones"
     text = (
-        "The challenger is a general-purpose model (boosted trees) of "
-        f"{counted(len(challenge.features), 'feature')}{' and your scores' * bool(cases.scores)}. "
-        f"It was fitted {FOLDS} times, and judged each time on rows that it had not seen. Its "
+        f"The challenger is a general-purpose model (boosted trees) of {inputs}. It was {how}. Its "
         "limits are widened for that, and are approximate."
     )
-    if challenge.uses_prices:
+    if benchmark.uses_prices:
         text += " It ranks by probability × value − cost."
     elif decision.by_profit:
         text += " It ranks by probability alone, since the prices seem to depend on the outcome."
@@ -107,29 +128,36 @@ def challenger_section(
 
 
 def headroom_section(
-    cases: Cases, decision: Decision, challenge: Challenge, rng: np.random.Generator
+    cases: Cases, decision: Decision, benchmark: Benchmark, rng: np.random.Generator
 ) -> Section:
     title = "How much could each feature add?"
     # The longest list that leaves anyone out has the tightest limits.
     choice = max(decision.choices, key=lambda choice: choice.budget.share % 1)
-    features = [feature for feature in cases.features if feature not in challenge.leaks]
+    features = [feature for feature in cases.features if feature not in benchmark.leaks]
     # The labels picked the score and the leaks, so alpha is shared among all that they could pick.
     n_shares = len(cases.scores) * len(cases.features)
     if not cases.scores:
         return left_out(title, "its proof needs a score that was not fitted to these rows")
-    if why := _why_not_independent(cases) or "there is no feature to use" * (not features):
+    if why := _why_not_independent(cases):
         return left_out(title, why)
+    if not features:
+        return left_out(title, "there is no feature to use")
     if n_shares > _MOST_SHARES:
         return left_out(title, f"scores times features may be at most {_MOST_SHARES}")
 
-    share, level, rooms = choice.budget.share, 1 - ALPHA / n_shares, []
+    share, level = choice.budget.share, 1 - ALPHA / n_shares
     y, score = cases.positive, cases.scores[choice.name]
-    for feature in progress(features, "headroom"):
+
+    def room_of(task: tuple[Feature, np.random.Generator]) -> tuple[str, Limits]:
+        feature, own_rng = task
         cells = feature.cells(cases.features[feature])
-        room = headroom(y, score, cells, budget=share, confidence_level=level, rng=rng)
+        room = headroom(y, score, cells, budget=share, confidence_level=level, rng=own_rng)
         unit = "period" if feature.kind == "date" else "cell"
-        name = f"{quoted(feature.name)}, in {counted(len(np.unique(cells)), unit)}"
-        rooms.append((name, Limits.at(room, share)))
+        n_cells = np.count_nonzero(np.bincount(cells + 1))
+        return f"{quoted(feature.name)}, in {counted(n_cells, unit)}", Limits.at(room, share)
+
+    tasks = list(zip(features, rng.spawn(len(features)), strict=True))
+    rooms = side_by_side(room_of, tasks, "headroom")
     # A limit that allows a list of nothing but hits is not worth a line.
     useful = [(n, r) for n, r in rooms if r.low or r.high < 1 - choice.hit_rate.estimate]
     useful.sort(key=lambda room: (-room[1].low, -room[1].high))
@@ -153,35 +181,40 @@ def _on_room(room: Limits) -> str:
     return f"{least} {points(room.high)} points"
 
 
-def assumptions_section(cases: Cases, challenge: Challenge, assumed: str) -> Section:
+def assumptions_section(cases: Cases, benchmark: Benchmark, decision: Decision) -> Section:
+    assumed, hits = decision.assumed, decision.cases.positive.sum()
     lines = [
-        f"{assumed.removeprefix('Assumed: ')} Of these, {cases.positive.sum():,} are hits.",
+        f"{assumed.removeprefix('Assumed: ')} Of these, {hits:,} are hits.",
         "The rows are like the cases to be acted on. No score of yours was fitted to them.",
         f"Limits in brackets have {1 - ALPHA:.0%} confidence for each kind of figure, such as hit "
         "rates or leads, over all the scores and budgets. They are for the long run: any one list "
         "has luck of its own as well. The hit rate is the share of hits among the cases acted on, "
         "and a point is 1 in 100.",
     ]
-    if challenge.model:
+    if benchmark.held_out is not None:
         kinds = {"number": "numbers", "category": "categories", "date": "dates"}
         read = [
             f"{names(alike)} as {plural}"
             for kind, plural in kinds.items()
-            if (alike := [feature.name for feature in challenge.features if feature.kind == kind])
+            if (alike := [feature.name for feature in benchmark.features if feature.kind == kind])
         ]
         lines.append(
             f"Each feature is known before acting. They were read as follows: {'; '.join(read)}."
         )
-        lines.append(
-            "The challenger's unseen rows were drawn at random, and not from a later time."
-        )
+        unseen = "were drawn at random, and not from a later time"
+        if cases.time is not None:
+            unseen = (
+                f"are the {len(benchmark.held_out):,} latest by {quoted(cases.roles['time'])}, of "
+                f"{len(cases.positive):,}"
+            )
+        lines.append(f"The challenger's unseen rows {unseen}.")
     if cases.prices:
         value, cost = (
             f"the row's own {name}" if np.ndim(price) else f"{price:,.10g}"
             for name, price in cases.prices.items()
         )
         lines.append(f"A hit earns {value}, acting costs {cost}, and no hit comes without acting.")
-        values = np.abs(cases.prices["value"] * cases.sample.get("sample_weight", 1))
+        values = np.abs(cases.prices["value"] * cases.design.get("sample_weight", 1))
         if np.ndim(cases.prices["value"]):
             earned = values[cases.positive]
             if earned.max() > _HEAVY * earned.sum():
@@ -192,15 +225,15 @@ def assumptions_section(cases: Cases, challenge: Challenge, assumed: str) -> Sec
     return Section("What was assumed", points=lines)
 
 
-def set_aside_section(cases: Cases, challenge: Challenge) -> Section:
+def set_aside_section(cases: Cases, benchmark: Benchmark) -> Section:
     lines = list(cases.set_aside)
-    if leaks := challenge.leaks:
-        evidence = [f"{quoted(f.name)} ({_on_leak(challenge.telling[f])})" for f in leaks]
+    if leaks := benchmark.leaks:
+        evidence = [f"{quoted(f.name)} ({_on_leak(benchmark.signs[f])})" for f in leaks]
         lines.append(f"Skipped as a likely leak: {listed(evidence)}.")
     return Section("What was set aside", "" if lines else "Nothing.", lines)
 
 
-def _on_leak(tells: Telling) -> str:
+def _on_leak(tells: LeakSigns) -> str:
     if tells.marked:
         return f"it marks {tells.marked:,} rows of one class, and hardly any other"
     return f"alone it puts a hit above a miss {tells.roc_index:.0%} of the time"

@@ -1,7 +1,7 @@
 """Turns a column into codes for the challenger and cells for the headroom, without the labels."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -9,17 +9,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from optclass._inputs import Floats
-from optclass.datasets._numbers import looks_numeric
 from optclass.decisions._plans import Indices
-from optclass.reporting import _columns
-from optclass.reporting._columns import Column
+from optclass.tables import cells
+from optclass.tables.cells import Column
 
 _MOST_CODES = 250  # boosting tells no more values apart
 _MOST_CELLS = 20
 _GROUPS = 10  # for a number with more values than cells
 _ROWS_PER_CATEGORY = 20  # with fewer, on average, something that is called an id is taken for one
 _CALLED_ID = re.compile(r"(^|[\W_])(?i:id)$|[a-z]I[dD]$|^(?i:id)[\W_]")
-_LEAST_KNOWN = 0.25  # of those that a new table should have
 _LONG_ID = 10**8
 
 
@@ -34,82 +32,64 @@ class Feature:
     name: Any
     kind: Literal["number", "date", "category"]
     levels: NDArray[Any]  # the categories, commonest first, or the top of each stretch of numbers
-    date_format: str = _columns.ISO
-    known: float = 1.0  # the share of new rows that should have a value with a code of its own
+    day_first: bool | None = None  # of written dates, if the report's table showed it
 
     @classmethod
     def of(cls, column: Column, *, is_category: bool = False, trusted: bool = False) -> "Feature":
         """`trusted` says that it is no id, whatever it looks like."""
-        filled = column[~_columns.is_gap(column)]
+        filled = column[~cells.is_gap(column)]
         n_values = filled.nunique()
         if n_values + (len(filled) < len(column)) < 2:
             raise Unusable("has the same value in every row" if n_values else "is empty")
         called_id = bool(_CALLED_ID.search(str(column.name))) and not (is_category or trusted)
-        feature = cls._of_kind(filled, is_category or called_id)
-        codes = feature.codes(filled)
-        rows_per_value = _ROWS_PER_CATEGORY if called_id else 2
-        if feature.kind == "category":
-            is_id = len(feature.levels) > max(_MOST_CELLS, len(filled) / rows_per_value)
+        feature = None if is_category or called_id else cls._if_ordered(filled, n_values)
+        if feature is None:
+            counts = pd.Series(_categories(filled)).value_counts().sort_index()
+            levels = counts.sort_values(ascending=False, kind="stable").index.to_numpy(object)
+            feature = cls(filled.name, "category", levels)
+            rows_per_value = _ROWS_PER_CATEGORY if called_id else 2
+            is_id = len(levels) > max(_MOST_CELLS, len(filled) / rows_per_value)
         else:
-            is_id = feature.kind == "number" and _are_serial(_columns.numbers(filled)[codes >= 0])
+            is_id = feature.kind == "number" and _are_serial(feature.values(filled))
         if is_id and not trusted:
-            advice = ", but repeats: if it names clients, pass it as groups"
-            raise Unusable("looks like an id" + advice * (n_values < len(filled)))
-        # A category that occurs once shows how often a new row will have an unseen one.
-        alone = np.count_nonzero(np.bincount(codes + 1)[1:] == 1) * (feature.kind == "category")
-        return replace(feature, known=(np.count_nonzero(codes >= 0) - alone) / len(column))
+            if n_values < len(filled):
+                raise Unusable(
+                    "looks like an id, but repeats: if it names clients, pass it as groups"
+                )
+            raise Unusable("looks like an id")
+        return feature
 
     @classmethod
-    def _of_kind(cls, filled: Column, is_category: bool) -> "Feature":
-        if not is_category:
-            if filled.dtype.kind not in "biufm" and (formats := _columns.date_formats(filled)):
-                if len(formats) > 1:
-                    raise Unusable("has dates whose day may come first or second: write 2026-12-31")
-                return cls(
-                    filled.name, "date", _tops(_columns.days(filled, formats[0])), formats[0]
-                )
-            unread = np.isnan(values := _columns.numbers(filled))
-            few = filled.nunique() <= _MOST_CELLS
-            if not few and _are_written_numbers(filled[unread]):
-                raise Unusable("has numbers as text: read the file with datasets.read_table")
-            # A few words beside a few numbers, as in 1, 2 and 3+, are categories.
-            is_number = 2 * unread.sum() < len(values) and not (few and unread.any())
-            if is_number and not isinstance(filled.dtype, pd.CategoricalDtype):
-                return cls(filled.name, "number", _tops(values))
-        counts = _categories(filled).value_counts().sort_index()
-        levels = counts.sort_values(ascending=False, kind="stable").index.to_numpy(object)
-        return cls(filled.name, "category", levels)
+    def _if_ordered(cls, filled: Column, n_values: int) -> "Feature | None":
+        """Of dates or of numbers, or else None."""
+        try:
+            if dates := cells.dates(filled):
+                return cls(filled.name, "date", _tops(dates.days), dates.day_first)
+            if filled.dtype.kind not in "bm" and not cells.looks_numeric(filled):
+                return None
+            values = cells.numbers(filled)
+        except cells.Ambiguous as doubt:
+            raise Unusable(str(doubt).removeprefix(f"{filled.name} ").rstrip(".")) from doubt
+        # A few words beside a few numbers, as in 1, 2 and 3+, are categories.
+        are_mixed = n_values <= _MOST_CELLS and np.isnan(values).any()
+        if are_mixed or isinstance(filled.dtype, pd.CategoricalDtype):
+            return None
+        return cls(filled.name, "number", _tops(values))
+
+    def values(self, column: Column) -> Floats:
+        """Of a number or a date, with NaN for a gap and for what cannot be read."""
+        if self.kind == "number":
+            return cells.numbers(column)
+        dates = cells.dates(column, self.day_first)
+        return dates.days if dates else np.full(len(column), np.nan)
 
     def codes(self, column: Column) -> Indices:
         if self.kind == "category":
             words = _categories(column)
-            found = pd.Index(self.levels).get_indexer(pd.Index(words))
-            return np.where((found < 0) & words.notna(), len(self.levels), found)
-        if self.kind == "number":
-            values = _columns.numbers(column)
-        else:
-            values = np.fmin(*(_columns.days(column, f) for f in (self.date_format, _columns.ISO)))
+            found = pd.Index(self.levels).get_indexer(words.categories)
+            return np.asarray(np.r_[np.where(found < 0, len(self.levels), found), -1][words.codes])
+        values = self.values(column)
         return np.where(np.isnan(values), -1, np.searchsorted(self.levels, values))
-
-    def new_codes(self, column: Column) -> Indices:
-        """For a new table, unless it has lost so much of the feature that the list would suffer."""
-        codes, filled = self.codes(column), ~_columns.is_gap(column)
-        unread = column[(codes < 0) & filled]
-        if 2 * len(unread) > filled.sum() or _are_written_numbers(unread):
-            raise ValueError(
-                f"{self.name} must hold {self.kind}s, written as in the report's table; "
-                f"found {unread.iloc[0]!r}."
-            )
-        unseen = column[(codes == len(self.levels)) & (self.kind == "category")]
-        expected, known = self.known * len(column), np.count_nonzero(codes >= 0) - len(unseen)
-        # One new value for all the rows, such as a new campaign's name, changes no order.
-        if expected >= _MOST_CELLS and known < _LEAST_KNOWN * expected and unseen.nunique() != 1:
-            found = f"new ones, such as {unseen.iloc[0]!r}" if len(unseen) else "gaps"
-            raise ValueError(
-                f"{self.name} must have values like those in the report's table; found mostly "
-                f"{found}. Recode them, or make the report again without this feature."
-            )
-        return codes
 
     def cells(self, codes: Indices) -> Indices:
         """Few enough codes for the headroom: rare categories are merged, and numbers grouped."""
@@ -120,13 +100,12 @@ class Feature:
         return np.where(codes < 0, -1, group[codes])
 
 
-def _categories(column: Column) -> Column:
-    return _columns.words(column).map(lambda word: _columns.TRUTHS.get(word, word))
-
-
-def _are_written_numbers(unread: Column) -> bool:
-    """Whether these values are the likes of 0,5 or 1,234.50, and not of "unknown"."""
-    return looks_numeric(map(str, unread.unique()))
+def _categories(column: Column) -> pd.Categorical:
+    """In which Yes, True and 1 are one, since the next export may have another of them."""
+    words = cells.categories(column)
+    same = [{True: "1", False: "0", None: word}[cells.truth(word)] for word in words.categories]
+    codes, levels = pd.factorize(pd.Index(same, dtype=object), sort=True)
+    return pd.Categorical.from_codes(np.r_[codes, -1][words.codes], levels)
 
 
 def _tops(values: Floats) -> Floats:
@@ -138,6 +117,7 @@ def _tops(values: Floats) -> Floats:
 
 def _are_serial(values: Floats) -> bool:
     """Whether these are whole numbers that differ as ids do, and as incomes do not."""
+    values = values[~np.isnan(values)]
     if len(values) <= _MOST_CELLS or not (np.isfinite(values) & (values == np.rint(values))).all():
         return False
     distinct = np.unique(values)

@@ -1,5 +1,6 @@
 """The parts of a page, and the page as HTML and as plain text."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -23,7 +24,7 @@ class Picture:
     legend: Sequence[Key] = ()
 
 
-class Led(NamedTuple):
+class BoldPoint(NamedTuple):
     """A point whose first words stand out."""
 
     lead: str
@@ -37,7 +38,7 @@ class Led(NamedTuple):
 class Section:
     title: str
     text: str = ""
-    points: Sequence[str | Led] = ()
+    points: Sequence[str | BoldPoint] = ()
     pictures: Sequence[Picture] = ()
     has_short_points: bool = False  # which may stand in two columns
 
@@ -69,4 +70,7 @@ def as_text(title: str, sections: Sequence[Section]) -> str:
         for section in sections
         if section.text or section.points
     ]
-    return "\n\n".join([title, *("\n".join(filter(None, block)) for block in blocks)])
+    text = "\n\n".join([title, *("\n".join(filter(None, block)) for block in blocks)])
+    # A console may lack the minus sign, or the letters of a column's name, and must not fail.
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.replace("−", "-").encode(encoding, "backslashreplace").decode(encoding)

@@ -1,4 +1,4 @@
-"""A column of scores, as an order of the rows."""
+"""A column of scores, as an order of the rows and as numbers."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,37 +7,70 @@ import numpy as np
 import pandas as pd
 
 from optclass import _inputs
+from optclass._inputs import Floats
 from optclass.decisions._plans import Indices
-from optclass.reporting import _columns
-from optclass.reporting._columns import Column
+from optclass.tables import cells
+from optclass.tables.cells import Column
+
+_SLACK = 1e-6  # a probability in single precision can pass 0 or 1 by about this much
 
 
 @dataclass(frozen=True, eq=False)
 class Score:
     """How a score is read. An ordered categorical keeps its grades, since a new table may not."""
 
+    name: Any
     higher_is_better: bool
-    grades: list[str] | None
+    grades: list[Any] | None
 
     @classmethod
     def of(cls, column: Column, *, higher_is_better: bool) -> "Score":
         is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
-        grades = list(map(_columns.spelling, column.cat.categories)) if is_ordered else None
-        return cls(higher_is_better, grades)
+        grades = column.cat.categories.tolist() if is_ordered else None
+        return cls(column.name, higher_is_better, grades)
 
-    def order(self, column: Column) -> Indices:
-        """Whole numbers from 0 that sort and tie as the score does, with -1 for no score."""
-        scored, order = ~_columns.is_gap(column), np.full(len(column), -1)
+    def read(self, column: Column) -> tuple[Indices, Floats]:
+        """The order and the values. In both, higher means act first.
+
+        The order is whole numbers from 0 that sort and tie exactly as the score does, even where a
+        float would round it. A case with no score has the order -1, and the value NaN.
+        """
+        values = cells.strict_numbers(column) if self.grades is None else self._places(column)
+        scored, order = ~np.isnan(values), np.full(len(column), -1)
         if not scored.any():
             raise ValueError(f"The score {column.name} must have a value; found only gaps.")
-        values: Any = column[scored]
-        if self.grades is not None:
-            values = _columns.words(values).map({word: k for k, word in enumerate(self.grades)})
-            if values.isna().any():
-                found = column[scored][values.isna()].iloc[0]
-                raise ValueError(f"{column.name} must be one of {self.grades}; found {found!r}.")
-        elif column.dtype.kind == "O" and any(isinstance(value, str) for value in values):
-            values = _columns.strict_numbers(values)
-        _, place = np.unique(_inputs.as_scores(values, str(column.name)).keys, return_inverse=True)
+        exact: Any = column[scored]
+        is_text = exact.dtype.kind == "O" and any(isinstance(value, str) for value in exact)
+        if is_text or self.grades is not None:
+            exact = values[scored]
+        _, place = np.unique(_inputs.as_scores(exact, str(column.name)).keys, return_inverse=True)
         order[scored] = place if self.higher_is_better else place.max() - place
-        return order
+        return order, values if self.higher_is_better else -values
+
+    def as_written(self, cutoff: float) -> Any:
+        """A cut-off among the values, in the user's terms: a number, or the best grade left out."""
+        own = cutoff if self.higher_is_better else 0 - cutoff
+        if self.grades is None or not np.isfinite(own):
+            return own
+        place = int(np.floor(own) if self.higher_is_better else np.ceil(own))
+        return self.grades[place] if 0 <= place < len(self.grades) else np.copysign(np.inf, own)
+
+    def _places(self, column: Column) -> Floats:
+        grades, words = list(map(cells.spelling, self.grades or [])), cells.categories(column)
+        places = pd.Index(grades).get_indexer(words.categories)
+        if (places < 0).any():
+            found = column[words.codes == places.argmin()].iloc[0]
+            raise ValueError(f"{column.name} must be one of {grades}; found {found!r}.")
+        return np.asarray(np.r_[places, np.nan][words.codes])
+
+
+def as_probabilities(values: Floats) -> Floats | None:
+    """The values, if they lie between 0 and 1 but for rounding, and are not just a flag."""
+    distance = np.abs(values[~np.isnan(values)] - 0.5)
+    if distance.max() <= 0.5 + _SLACK and distance.min() < 0.5 - _SLACK:
+        return np.clip(values, 0, 1)
+    return None
+
+
+def may_be_per_cent(values: Floats) -> bool:
+    return bool(np.nanmax(values) > 1) and as_probabilities(values / 100) is not None

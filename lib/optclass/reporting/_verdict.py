@@ -6,12 +6,12 @@ import numpy as np
 
 from optclass.ranking.curve import improvement_curve
 from optclass.reporting import _pictures
+from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._budgets import Budget
 from optclass.reporting._cases import Cases
 from optclass.reporting._cautions import cautions
-from optclass.reporting._challenge import Challenge
-from optclass.reporting._decision import Choice, Decision, Limits
-from optclass.reporting._layout import Led, Section
+from optclass.reporting._decision import Best, Choice, Decision, Limits
+from optclass.reporting._layout import BoldPoint, Section
 from optclass.reporting._pictures import MOST_CURVES
 from optclass.reporting._words import (
     PER_CASES,
@@ -30,7 +30,7 @@ _FEWEST_DRAWN = 30  # cases on the shortest list; fewer would draw mere noise
 
 
 def _ranking(cases: Cases, score: Any) -> str:
-    return quoted(score) + " (lowest first)" * (not cases.readers[score].higher_is_better)
+    return quoted(score) + ("" if cases.readers[score].higher_is_better else " (lowest first)")
 
 
 def _budget_of(budget: Budget, n_rows: int) -> str:
@@ -39,38 +39,40 @@ def _budget_of(budget: Budget, n_rows: int) -> str:
 
 
 def decision_section(
-    cases: Cases, decision: Decision, challenge: Challenge, gains: list[tuple[Choice, Limits]]
+    cases: Cases, decision: Decision, benchmark: Benchmark, gains: list[tuple[Choice, Limits]]
 ) -> Section:
     choices = sorted(decision.choices, key=lambda choice: choice.budget.share)
     chance = percent(decision.curves[decision.leader].prevalence)
     terms = f"Acting at random gives a hit rate of {chance}."
     if decision.best:
         terms += f" Profits are per {PER_CASES:,} cases to choose from."
+    if cases.is_weighted:
+        terms += " Shares are of the population, and not of this table's rows."
     if any(choice.budget.asked > 1 for choice in choices):
         terms += " Among more or fewer cases, go by a count's share."
-    lines: list[str | Led] = [terms, *(_at_one_budget(cases, decision, c) for c in choices)]
-    lines.append(_on_profit(cases, decision))
+    lines: list[str | BoldPoint] = [terms, *(_at_one_budget(cases, decision, c) for c in choices)]
+    lines.append(_on_profit(cases, decision, benchmark))
     if ahead := [budget_percent(choice.budget.share) for choice, gain in gains if gain.low > 0]:
         text = f"the challenger below is ahead at {listed(ahead)}."
-        lines.append(Led("A better model exists:", text))
-    lines += cautions(cases, decision, challenge)
-    return Section("The decision", _advice(cases, decision, challenge), lines)
+        lines.append(BoldPoint("A better model exists:", text))
+    lines += cautions(cases, decision, benchmark)
+    return Section("The decision", _advice(cases, decision, benchmark), lines)
 
 
-def _advice(cases: Cases, decision: Decision, challenge: Challenge) -> str:
-    leader = f"{CHALLENGER}, a model fitted to {counted(len(challenge.features), 'feature')}"
+def _advice(cases: Cases, decision: Decision, benchmark: Benchmark) -> str:
+    leader = f"{CHALLENGER}, a model fitted to {counted(len(benchmark.features), 'feature')}"
     if cases.scores:
         leader = _ranking(cases, decision.leader)
     leads = [choice.over_chance for choice in decision.choices if choice.budget.share < 1]
     if leads and all(lead.low <= 0 for lead in leads):
-        hope = f" The best guess is {leader}." * any(lead.estimate > 0 for lead in leads)
+        hope = f" The best guess is {leader}." if any(lead.estimate > 0 for lead in leads) else ""
         return f"No ranking is shown to beat acting at random.{hope}"
     if any(choice.name != decision.leader for choice in decision.choices):
         return f"Rank the cases by {leader}, except where another score is named below."
     return f"Rank the cases by {leader}."
 
 
-def _at_one_budget(cases: Cases, decision: Decision, choice: Choice) -> Led:
+def _at_one_budget(cases: Cases, decision: Decision, choice: Choice) -> BoldPoint:
     at = _budget_of(choice.budget, len(cases.positive))
     other = f", use {_ranking(cases, choice.name)}:" if choice.name != decision.leader else ","
     parts = [f"the hit rate is {with_limits(choice.hit_rate, percent)}"]
@@ -90,44 +92,61 @@ def _at_one_budget(cases: Cases, decision: Decision, choice: Choice) -> Led:
         else:
             text += f" It shows no lead over {rival}"
         text += f": {lead_of(lead, by_profit=decision.by_profit)}."
-    return Led(f"At a budget of {at}{other}", text)
+    return BoldPoint(f"At a budget of {at}{other}", text)
 
 
-def _on_profit(cases: Cases, decision: Decision) -> str | Led:
+def _on_profit(cases: Cases, decision: Decision, benchmark: Benchmark) -> str | BoldPoint:
     if cases.why_no_profit:
         text = f"{cases.why_no_profit}. So the advice goes by hit rate, which may not earn most."
-        return Led("The profit is left out, because", text)
+        return BoldPoint("The profit is left out, because", text)
     if not decision.best:
         return "The profit is left out, because no value and cost were given."
-    share, name = decision.best
+    name, _, share = decision.best
     band = decision.profits(name)
     if not share:
         most = band.high.max()
-        doubt = f" One of up to {money(most)} is not ruled out." * bool(most > 0)
-        return Led("The best budget is 0:", f"no budget shows a profit.{doubt}")
+        doubt = f" One of up to {money(most)} is not ruled out." if most > 0 else ""
+        return BoldPoint("The best budget is 0:", f"no budget shows a profit.{doubt}")
     earned = Limits.at(band, share)
     by = f", ranked by {_ranking(cases, name)}" if name != decision.leader else ""
-    doubt = " A loss is not ruled out." * (earned.low < 0)
-    return Led(
-        f"The best budget is {budget_percent(share)}{by},",
-        f"with a profit of {with_limits(earned, money)}.{doubt}",
+    doubt = " A loss is not ruled out." if earned.low < 0 else ""
+    rule = _rule(cases, decision.best, benchmark)
+    return BoldPoint(
+        f"The best budget is {budget_percent(share, digits=2)}{by},",
+        f"with a profit of {with_limits(earned, money)}.{doubt} {rule}",
     )
 
 
-def curves_section(cases: Cases, decision: Decision, challenge: Challenge) -> Section:
+def _rule(cases: Cases, best: Best, benchmark: Benchmark) -> str:
+    if best.cutoff == -np.inf:
+        return "Acting is free, so it pays for every case."
+    cutoff, side = best.cutoff, "above"
+    what = "expected profit" if benchmark.uses_prices else "probability"
+    what = f"the challenger's {what}"
+    if cases.scores:
+        score = cases.readers[best.name]
+        what, cutoff = quoted(best.name), score.as_written(cutoff)
+        side = "above" if score.higher_is_better else "below"
+    if isinstance(cutoff, float) and np.isinf(cutoff):
+        return f"Acting pays at every grade of {what}."
+    written = f"{cutoff:,.10g}" if isinstance(cutoff, float) else quoted(cutoff)
+    return f"Among new cases, act where {what} is {side} {written}, whatever share that is."
+
+
+def curves_section(cases: Cases, decision: Decision, benchmark: Benchmark) -> Section:
     shares = decision.shares
     by_merit = sorted(decision.curves, key=lambda name: -np.sum(decision.curves[name](shares)))
     names = dict.fromkeys([decision.leader, *(c.name for c in decision.choices), *by_merit])
     curves = [(str(name), decision.curves[name]) for name in names]
-    if cases.scores and challenge.held_out is not None:
-        held_out = improvement_curve(cases.positive, challenge.held_out, **cases.sample)
+    if cases.scores and benchmark.held_out is not None and cases.time is None:
+        held_out = improvement_curve(cases.positive, benchmark.held_out, **cases.design)
         curves.insert(1, (CHALLENGER, held_out))
     last = min(1, 5 * shares[-1])
     first = min(shares[0], max(_FEWEST_DRAWN / len(cases.positive), last / 50))
     band = decision.hit_rates(decision.leader, np.geomspace(min(first, last / 2), last, 20))
     pictures = [_pictures.of_curves(curves[:MOST_CURVES], band, shares)]
     if decision.best:
-        share, name = decision.best
+        name, _, share = decision.best
         pictures.append(_pictures.of_profit(decision.profits(name), share, shares))
-    more = f" (the best {MOST_CURVES} of {len(curves)})" * (len(curves) > MOST_CURVES)
+    more = f" (the best {MOST_CURVES} of {len(curves)})" if len(curves) > MOST_CURVES else ""
     return Section(f"The curves{more}", pictures=pictures)

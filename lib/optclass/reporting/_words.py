@@ -21,12 +21,12 @@ def percent(share: float) -> str:
     return f"{number(100 * share)}%"
 
 
-def budget_percent(share: float) -> str:
-    return np.format_float_positional(100 * share, precision=3, fractional=False, trim="-") + "%"
+def budget_percent(share: float, digits: int = 3) -> str:
+    return np.format_float_positional(100 * share, digits, fractional=False, trim="-") + "%"
 
 
 def counted(n: int | np.integer[Any], noun: str) -> str:
-    return f"{n:,} {noun}{'s' * int(n != 1)}"
+    return f"1 {noun}" if n == 1 else f"{n:,} {noun}s"
 
 
 def quoted(name: Any) -> str:

@@ -10,22 +10,30 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from optclass import _inputs
-from optclass.datasets._files import FilePath, write_new
+from optclass._progress import Stages
 from optclass.reporting import _budgets, _evidence, _layout, _verdict
-from optclass.reporting._cases import Cases, clients_of
-from optclass.reporting._challenge import Challenge
-from optclass.reporting._columns import as_table, column_of, has_column
-from optclass.reporting._decision import Decision
+from optclass.reporting._benchmark import Benchmark
+from optclass.reporting._cases import Cases
+from optclass.reporting._columns import as_table
+from optclass.reporting._cutoff import find_cutoff
+from optclass.reporting._decision import Choice, Decision
+from optclass.reporting._selection import Selector
+from optclass.reporting._verdict import CHALLENGER
 from optclass.reporting._words import quoted
+from optclass.tables.files import FilePath, write_new
+
+_N_STAGES = 7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     """The result of :func:`report`. In a notebook it shows itself, and printed it is plain text.
 
-    ``score`` names the score to rank by, and is None for the challenger. ``best_budget`` is the
-    most profitable share of cases, which may be 0, and is None if the page has no profit. See
-    Chapter 13.
+    ``score`` names the score to rank by, and is None for the challenger. ``cutoff`` is the score
+    above which acting pays, or below which if lower is better. It is infinite if no case pays, or
+    if acting is free. ``best_budget`` is the share of the population that it takes, which may be 0.
+    Both are None if the page has no profit. A report holds no rows of your table, so a pickled one
+    can be passed on. See Chapter 13.
 
     Examples
     --------
@@ -33,18 +41,17 @@ class Report:
     >>> bank = oc.datasets.load_bank_marketing()
     >>> rules = ["previous", "balance"]
     >>> page = oc.report(bank, label="target", scores=rules, value=100, cost=18, rng=0)
-    >>> print(f"rank by {page.score}, and call {page.best_budget:.0%}")
-    rank by previous, and call 15%
+    >>> print(f"call where {page.score} > {page.cutoff}, which is {page.best_budget:.0%}")
+    call where previous > 0.5, which is 18%
     """
 
     score: Hashable | None
+    cutoff: Any
     best_budget: float | None
     _title: str
     _sections: list[_layout.Section]
-    _cases: Cases
-    _decision: Decision
-    _challenge: Challenge
-    _seed: int
+    _choices: list[Choice]
+    _selector: Selector
 
     def to_html(self, path: FilePath) -> Path:
         """Write the page to a new file, which needs no other, and return its path.
@@ -80,14 +87,14 @@ class Report:
         0.1     previous     0.246  0.233  0.26
         500.0   previous     0.236  0.196  0.28
         """
-        choices = self._decision.choices
+        choices = self._choices
         names = ["score", "hit_rate", "low", "high", "profit", "profit_low", "profit_high"]
         rows = [[choice.name, *choice.hit_rate, *(choice.profit or ())] for choice in choices]
         index = pd.Index([choice.budget.asked for choice in choices], name="budget")
         return pd.DataFrame(rows, index, names[: len(rows[0])])
 
-    def columns(self, budget: float | None = None) -> list[Hashable]:
-        """The columns that :meth:`select` needs at this budget.
+    def columns(self, budget: float | None = None, *, count: int | None = None) -> list[Hashable]:
+        """The columns that :meth:`select` needs for this budget or count.
 
         See Chapter 13.
 
@@ -97,30 +104,29 @@ class Report:
         >>> print(page.columns())
         ['previous']
         """
-        if self._cases.scores:
-            return [self._decision.score_for(self._asked(budget))]
-        return self._challenge.columns
+        return self._selector.ranker(self._selector.wish(budget, count)).columns
 
-    def _asked(self, budget: float | None) -> float:
-        if budget is None:
-            return self._decision.choices[0].budget.asked
-        return _budgets.as_asked(budget, allow_zero=True)
-
-    def select(self, new_table: Any, budget: float | None = None) -> pd.DataFrame:
+    def select(
+        self, new_table: Any, budget: float | None = None, *, count: int | None = None
+    ) -> pd.DataFrame:
         """The rows of a table to act on, best first, ranked as the page advises.
 
-        An unscored case ranks last, and a lottery settles ties. A larger budget keeps the rows of a
-        smaller one, unless the page names another score for it. See Chapter 13.
+        With neither ``budget`` nor ``count``, a page with a profit takes the cases that pass its
+        ``cutoff``, however many they are. Any other page takes its first budget. A lottery settles
+        ties, and a longer list keeps the rows of a shorter one, unless the page names another score
+        for it. A table for which the page's figures cannot hold is refused, with the cause: a
+        column in another unit, say, or too few cases with a score. See Chapter 13.
 
         Parameters
         ----------
         new_table
             A DataFrame with the score or, for the challenger, the features that it uses. It needs
-            no label. A category that the challenger has not seen counts as an average one, but a
-            feature that is mostly new or empty is an error.
+            no label. A category that the challenger has not seen counts as an average one.
         budget
-            A share of these rows, or a whole number of them above 1. It may be 0. By default it is
-            the report's first budget; for the most profitable, pass ``page.best_budget``.
+            A share of these rows, from 0 to 1.0, or of their weight if they have the report's
+            ``sample_weight``. A whole number above 1 is a ``count``, and the integer 1 is refused.
+        count
+            A number of rows.
 
         Examples
         --------
@@ -128,23 +134,12 @@ class Report:
         >>> bank = oc.datasets.load_bank_marketing().sample(8000, random_state=0)
         >>> known, new = bank[:6000], bank[6000:]
         >>> page = oc.report(known, label="target", features=["age", "job", "poutcome"], rng=0)
-        >>> calls = page.select(new.drop(columns="target"), budget=200)
+        >>> calls = page.select(new.drop(columns="target"), count=200)
         >>> print(f"{len(calls)} calls, and {new['target'][calls.index].sum()} subscribe")
         200 calls, and 76 subscribe
         """
-        table, cases, asked = as_table(new_table, "new_table"), self._cases, self._asked(budget)
-        if not len(table):
-            return table.copy()
-        if cases.id_column is not None and has_column(table, cases.id_column):
-            clients_of(column_of(table, cases.id_column, "groups"))  # a list needs whole ids
-        if cases.scores:
-            name = self._decision.score_for(asked)
-            column = column_of(table, name, "scores")
-            score: Any = cases.readers[name].order(column)
-        else:
-            score = self._challenge.scores(table)
-        lottery = np.random.default_rng(self._seed).permutation(len(table))
-        return table.take(np.lexsort((lottery, -score))[: _budgets.places(asked, len(table))])
+        wish = self._selector.wish(budget, count)
+        return self._selector.select(as_table(new_table, "new_table"), wish)
 
     def _repr_html_(self) -> str:
         return _layout.as_html(self._title, self._sections, whole=False)
@@ -167,6 +162,7 @@ def report(
     sample_weight: Hashable | None = None,
     prevalence: float | None = None,
     groups: Hashable | None = None,
+    time: Hashable | None = None,
     pos_label: object = None,
     rng: _inputs.Seed = None,
 ) -> Report:
@@ -196,10 +192,15 @@ def report(
     budget
         Up to 12 shares of the cases. A whole number above 1 is a count of these labelled rows.
     value, cost
-        What a hit earns, and what acting costs. Each is a number or a column.
+        What a hit earns, and what acting costs. Each is a number or a column, and neither is
+        negative as a rule.
     sample_weight, prevalence, groups
         As for :func:`compare`. Under weights, ``prevalence`` or repeated clients, the page leaves
-        out calibration and the headroom.
+        out calibration and the headroom. Rows that repeat beyond chance count as one client.
+    time
+        The date of each case, or a number such as its year. It is never a feature. The challenger
+        is then fitted to the earlier half of the rows and judged on the later half, and if the
+        periods differ, the limits take in the worst and the best.
     pos_label
         The class that counts as a hit. 0/1, -1/1, true/false and yes/no need none.
     rng
@@ -219,41 +220,81 @@ def report(
     - The profit is left out, because no value and cost were given.
     """
     generator = np.random.default_rng(rng)
-    cases = Cases.of(as_table(table, "table"), label, pos_label, sample_weight, prevalence)
-    budgets = _budgets.as_budgets(budget, len(cases.positive), weighted=cases.is_weighted)
-    if groups is not None:
-        cases.read_clients(groups)
-    cases.read_scores(scores)
-    cases.read_features(features, categories, trusted)
-    if value is not None or cost is not None:
-        cases.read_prices(value, cost)
+    with Stages(_N_STAGES) as stages:
+        stages.begin("reading")
+        cases = Cases.of(
+            as_table(table, "table"), label, pos_label, sample_weight, prevalence, time
+        )
+        budgets = _budgets.as_budgets(budget, len(cases.positive), weighted=cases.is_weighted)
+        if groups is not None:
+            cases.read_clients(groups)
+        cases.read_scores(scores)
+        cases.read_features(features, categories, trusted)
+        if value is not None or cost is not None:
+            cases.read_prices(value, cost)
+        cases.check_rows()
+        return _report(cases, budgets, stages, generator)
 
-    challenge = Challenge.of(cases, generator)
-    set_aside = _evidence.set_aside_section(cases, challenge)
-    if not cases.scores and challenge.held_out is None:
-        problem = f"Name a column in scores: no challenger is fitted, because {challenge.why_none}."
+
+def _report(
+    cases: Cases, budgets: list[_budgets.Budget], stages: Stages, rng: np.random.Generator
+) -> Report:
+    stages.begin("features")
+    benchmark = Benchmark.of(cases, rng)
+    stages.begin("challenger")
+    benchmark.fit(cases, rng)
+    set_aside = _evidence.set_aside_section(cases, benchmark)
+    if not cases.scores and benchmark.held_out is None:
+        problem = f"Name a column in scores: no challenger is fitted, because {benchmark.why_none}."
         raise ValueError(" ".join([problem, *map(str, set_aside.points)]))
-    own: dict[Any, Any] = {_verdict.CHALLENGER: challenge.held_out}
-    decision, gains = Decision(cases, cases.scores or own, budgets, generator), []
-    if cases.scores and challenge.held_out is not None:
-        gains = decision.gains_of(challenge.held_out)
 
+    stages.begin("decision")
+    decision, gains = _decide(cases, benchmark, budgets, rng), []
+    if cases.scores and benchmark.held_out is not None:
+        gains = decision.gains_of(benchmark.held_out, cases.take(benchmark.judged))
+    stages.begin("calibration")
+    calibration = _evidence.calibration_section(cases, decision, rng)
+    stages.begin("headroom")
+    headroom = _evidence.headroom_section(cases, decision, benchmark, rng)
+    stages.begin("page")
     sections = [
-        _verdict.decision_section(cases, decision, challenge, gains),
-        _verdict.curves_section(cases, decision, challenge),
-        _evidence.calibration_section(cases, decision, generator),
-        _evidence.challenger_section(cases, decision, challenge, gains),
-        _evidence.headroom_section(cases, decision, challenge, generator),
-        _evidence.assumptions_section(cases, challenge, decision.assumed),
+        _verdict.decision_section(cases, decision, benchmark, gains),
+        _verdict.curves_section(cases, decision, benchmark),
+        calibration,
+        _evidence.challenger_section(cases, decision, benchmark, gains),
+        headroom,
+        _evidence.assumptions_section(cases, benchmark, decision),
         set_aside,
     ]
+    name, cutoff, share = decision.best or (decision.leader, None, None)
+    if cases.scores and cutoff is not None:
+        cutoff = cases.readers[name].as_written(cutoff)
     return Report(
-        decision.leader if cases.scores else None,
-        decision.best[0] if decision.best else None,
+        name if cases.scores else None,
+        cutoff,
+        share,
         f"Where to act, to find cases whose {quoted(cases.label)} is {quoted(cases.hit)}",
         sections,
-        cases,
-        decision,
-        challenge,
-        int(generator.integers(2**63)),
+        decision.choices,
+        Selector.of(cases, decision, benchmark, int(rng.integers(2**63))),
     )
+
+
+def _decide(
+    cases: Cases, benchmark: Benchmark, budgets: list[_budgets.Budget], rng: np.random.Generator
+) -> Decision:
+    """Among the user's scores or, with none, for the challenger on the rows that judge it."""
+    prices = cases.prices
+    break_even = prices["cost"] / prices["value"] if prices and not cases.price_columns else None
+    scores: dict[Any, Any] = cases.scores
+    values, expected = cases.score_values, dict.fromkeys(cases.probabilities, break_even)
+    if not cases.scores and benchmark.held_out is not None:
+        cases = cases.take(benchmark.judged)
+        scores = values = {CHALLENGER: benchmark.held_out}
+        expected = {CHALLENGER: 0.0 if benchmark.uses_prices else break_even}
+    cutoffs = {
+        name: find_cutoff(own, cases.gain, cases.sample, expected.get(name))
+        for name, own in values.items()
+        if prices
+    }
+    return Decision(cases, scores, budgets, cutoffs, rng)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass.decisions._challenger import held_out_rates
 from optclass.decisions._plans import Indices
 from optclass.ranking.curve import improvement_curve
+from optclass.reporting._boosting import held_out_rates
 
 # ROC indexes of a single column. Honest ones reach the first now and then, and the second seldom.
 _SUSPECT, _LIKELY = 0.9, 0.97
@@ -18,7 +18,7 @@ _LOPSIDED = 50  # times as common in one class as in the other, for a suspect
 
 
 @dataclass(frozen=True)
-class Telling:
+class LeakSigns:
     """How much one column says about the label."""
 
     roc_index: float
@@ -27,7 +27,7 @@ class Telling:
     is_lopsided: bool
 
     @classmethod
-    def of_order(cls, code: Indices, positive: NDArray[np.bool_]) -> "Telling":
+    def of_order(cls, code: Indices, positive: NDArray[np.bool_]) -> "LeakSigns":
         """Of codes that are in order, with -1 for a gap."""
         rarer = positive if positive.mean() <= 0.5 else ~positive
         counts = np.array([np.bincount(code + 1, rows) for rows in (rarer, ~rarer)])
@@ -43,7 +43,7 @@ class Telling:
     @classmethod
     def of_feature(
         cls, code: Indices, cell: Indices, positive: NDArray[np.bool_], fold: Indices
-    ) -> "Telling":
+    ) -> "LeakSigns":
         """Also of the codes, and of coarser cells, in whatever order the other folds suggest."""
         plain = cls.of_order(code, positive)
         rates = (held_out_rates(coding, positive, fold) for coding in (code, cell))

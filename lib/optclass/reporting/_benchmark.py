@@ -1,0 +1,116 @@
+"""The report's own model: which columns it may use, and its scores on rows that it has not seen."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optclass._inputs import Floats
+from optclass._threads import side_by_side
+from optclass.decisions._plans import Indices
+from optclass.reporting import _folds
+from optclass.reporting._boosting import Model
+from optclass.reporting._cases import Cases
+from optclass.reporting._features import Feature
+from optclass.reporting._folds import FEWEST_CLIENTS, Split
+from optclass.reporting._leaks import LeakSigns
+
+
+@dataclass(eq=False)
+class Benchmark:
+    """After `fit`, and unless `why_none`, `held_out` scores the rows `judged`."""
+
+    why_none: str = ""
+    signs: dict[Feature, LeakSigns] = field(default_factory=dict)
+    leaks: list[Feature] = field(default_factory=list)
+    fold: Indices | None = None
+    judged: Indices | slice = field(default_factory=lambda: slice(None))
+    held_out: Floats | None = None
+    n_fits: int = 0
+    uses_prices: bool = False  # and so ranks by probability × value − cost
+    model: Model | None = None  # of all the rows, if there is no score of the user's to rank by
+
+    @classmethod
+    def of(cls, cases: Cases, rng: np.random.Generator) -> "Benchmark":
+        """With the features sorted into likely leaks and the rest, and nothing fitted yet."""
+        if not cases.features:
+            return cls("there is no feature to use")
+        if not _has_enough(cases, slice(None)):
+            return cls(f"it needs at least {FEWEST_CLIENTS} clients of each class")
+        y, fold = cases.positive, _folds.deal_folds(cases.positive, cases.client, rng)
+
+        def signs_of(feature: Feature) -> LeakSigns:
+            codes = cases.features[feature]
+            return LeakSigns.of_feature(codes, feature.cells(codes), y, fold)
+
+        found = side_by_side(signs_of, list(cases.features), "leaks")
+        signs = dict(zip(cases.features, found, strict=True))
+        leaks = [
+            feature
+            for feature, sign in signs.items()
+            if feature.name not in cases.trusted
+            and (sign.is_likely_leak or (sign.is_suspect and cases.may_name_clients(feature)))
+        ]
+        why_none = "every feature is a likely leak" if len(leaks) == len(signs) else ""
+        return cls(why_none, signs, leaks, fold)
+
+    @property
+    def features(self) -> list[Feature]:
+        """Those that the model uses."""
+        return [feature for feature in self.signs if feature not in self.leaks]
+
+    def fit(self, cases: Cases, rng: np.random.Generator) -> None:
+        if self.why_none or (fold := self.fold) is None:
+            return
+        splits = _folds.at_random(fold)
+        if cases.time is not None:
+            splits = _folds.by_time(cases.time, cases.client, fold)
+            self.judged = np.sort(np.concatenate([split.judging for split in splits]))
+            earlier = np.unique(np.concatenate([split.fitting for split in splits]))
+            if not (_has_enough(cases, earlier) and _has_enough(cases, self.judged)):
+                self.why_none = (
+                    f"it needs at least {FEWEST_CLIENTS} clients of each class in the earlier half "
+                    "of the rows, and as many in the later half"
+                )
+                return
+        self.n_fits = len(splits)
+        if not cases.scores:
+            splits.append(Split(np.arange(len(fold)), np.arange(0)))
+
+        # The scores enter too, so that any gain is what the features add to them.
+        columns = [*(cases.features[feature] for feature in self.features), *cases.scores.values()]
+        codes = np.array(columns, dtype=np.int32)
+        categories = [k for k, feature in enumerate(self.features) if feature.kind == "category"]
+        y, weight, held_out = cases.positive, cases.sample.share, np.empty(len(fold))
+
+        def fitted(task: tuple[Split, np.random.Generator]) -> Model:
+            (rows, judging), own_rng = task
+            known = codes[:, rows], categories, y[rows], weight[rows], fold[rows]
+            model = Model.fit(*known, own_rng)
+            if len(judging):
+                held_out[judging] = model.probabilities(codes[:, judging])
+            return model
+
+        tasks = list(zip(splits, rng.spawn(len(splits)), strict=True))
+        models = side_by_side(fitted, tasks, "challenger")
+        self.model = None if cases.scores else models[-1]
+        self.held_out, self.uses_prices = held_out[self.judged], _are_known_beforehand(cases)
+        if self.uses_prices:
+            prices = cases.take(self.judged).prices
+            self.held_out = self.held_out * prices["value"] - prices["cost"]
+
+
+def _has_enough(cases: Cases, rows: NDArray[Any] | slice) -> bool:
+    y, client = cases.positive[rows], cases.client[rows]
+    return all(np.count_nonzero(np.bincount(client[own])) >= FEWEST_CLIENTS for own in (y, ~y))
+
+
+def _are_known_beforehand(cases: Cases) -> bool:
+    """Whether prices differ by row, and are not like a sum that only buyers have paid."""
+    columns, y = [cases.prices[argument] for argument in cases.price_columns], cases.positive
+    return bool(columns) and not any(
+        np.isnan(amounts).any()
+        or LeakSigns.of_order(np.unique(amounts, return_inverse=True)[1], y).is_suspect
+        for amounts in columns
+    )

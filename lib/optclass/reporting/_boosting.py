@@ -1,0 +1,91 @@
+"""A general-purpose model of the population's probabilities: gradient-boosted trees.
+
+Each feature comes as codes from 0, in order for numbers. A gap is -1, which a tree can split off.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from optclass._inputs import Floats
+from optclass.decisions._plans import Indices
+from optclass.reporting._folds import FOLDS
+
+_PRIOR_ROWS = 10  # a category's rate is shrunk as if it had this many more rows, of average rate
+_MOST_ROWS = 100_000  # of each class in one fit; a hundred small trees gain little from more
+
+
+def _counts(code: Indices, positive: NDArray[np.bool_], fold: Indices) -> NDArray[np.intp]:
+    """The rows by fold, class and category. The last two categories are the unseen, and gaps."""
+    length = code.max() + 3
+    place = (2 * fold + positive) * length + code % length
+    return np.bincount(place, minlength=2 * FOLDS * length).reshape(FOLDS, 2, length)
+
+
+def _rates(counts: NDArray[np.intp]) -> Floats:
+    """The shrunk hit rate of each category. One that has no rows gets the average."""
+    hits, rows = counts[..., 1, :], counts.sum(axis=-2)
+    average = hits.sum(axis=-1, keepdims=True) / np.maximum(rows.sum(axis=-1, keepdims=True), 1)
+    return np.asarray((hits + _PRIOR_ROWS * average) / (rows + _PRIOR_ROWS))
+
+
+def held_out_rates(code: Indices, positive: NDArray[np.bool_], fold: Indices) -> Floats:
+    """For each row, the rate of its category in the other folds."""
+    counts = _counts(code, positive, fold)
+    return _rates(counts.sum(axis=0) - counts)[fold, code]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The fitted trees, which hold no rows. A category enters as its hit rate."""
+
+    trees: Any
+    rates: dict[int, Floats]  # of the categories, by the feature's place
+    shift: float  # from the log-odds of the rows that were fitted to those of the population
+
+    @classmethod
+    def fit(
+        cls,
+        codes: NDArray[Any],
+        categories: list[int],
+        positive: NDArray[np.bool_],
+        weight: Floats,
+        fold: Indices,
+        rng: np.random.Generator,
+    ) -> "Model":
+        """`codes` go by feature and row, and `categories` are the places of those with no order."""
+        classes = [np.flatnonzero(~positive), np.flatnonzero(positive)]
+        drawn = [rng.permutation(rows)[:_MOST_ROWS] for rows in classes]
+        rows = np.concatenate(drawn)
+        X = codes[:, rows].T.astype(float)
+        for k in categories:
+            # A rate that counted the row's own label would make a rare category look telling.
+            X[:, k] = held_out_rates(codes[k], positive, fold)[rows]
+
+        # To weigh one class against the other would waste the rarer one's rows. So weights count
+        # only within a class, and the odds are corrected afterwards, as for a case-control sample.
+        within = np.concatenate([weight[own] / weight[own].mean() for own in drawn])
+        n_drawn = np.array([len(own) for own in drawn])
+        misses_each, hits_each = np.bincount(positive, weight) / n_drawn
+        trees = HistGradientBoostingClassifier(
+            learning_rate=0.06,
+            # The trees' size follows the evidence, since stopping early would cost held-out rows.
+            max_leaf_nodes=int(np.clip(np.sqrt(n_drawn.min()) / 4, 4, 31)),
+            min_samples_leaf=int(np.clip(len(rows) / 20, 2, 20)),
+            l2_regularization=5,
+            early_stopping=False,
+            random_state=int(rng.integers(2**32)),
+        )
+        trees.fit(X, positive[rows], None if np.allclose(within, 1) else within)
+        rates = {k: _rates(_counts(codes[k], positive, fold).sum(axis=0)) for k in categories}
+        return cls(trees, rates, float(np.log(hits_each / misses_each)))
+
+    def probabilities(self, codes: NDArray[Any]) -> Floats:
+        X = codes.T.astype(float, order="C")
+        for k, rates in self.rates.items():
+            X[:, k] = rates[np.minimum(codes[k], len(rates) - 2)]
+        return np.asarray(expit(self.trees.decision_function(X) + self.shift))

@@ -1,0 +1,82 @@
+"""The score above which acting pays.
+
+A share of the cases says nothing of a batch that is safer or riskier than the last, and a score
+does. The top of the sample's profit curve is a noisy guess at it, since the curve is flat there.
+So we take the stretch that cannot be told from the top, fit a straight line to the gains of its
+cases, and see where that crosses 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from optclass._inputs import Floats
+from optclass._sample import Sample
+
+_STANDARD_ERRORS = 2  # a cut-off whose profit is this close to the top is as good
+_FEWEST_CASES, _OR_SHARE = 20, 0.05  # a shorter list that seems to pay is taken for luck
+
+
+class Cutoff(NamedTuple):
+    score: float  # act above it
+    share: float  # of the population
+
+
+def find_cutoff(score: Floats, gain: Floats, sample: Sample, break_even: float | None) -> Cutoff:
+    """`gain` is what acting on each row would have earned, and `score` is NaN where there is none.
+
+    `break_even` is the answer if the score means what it says, as cost / value is for a
+    probability. It stands unless the outcomes contradict it.
+    """
+    scored = ~np.isnan(score)
+    falling, tie = np.unique(-score[scored], return_inverse=True)
+    levels, share, gain = -falling, sample.share[scored], gain[scored]
+    taken, rows, profit, variance = (
+        np.r_[0, np.cumsum(np.bincount(tie, values))]
+        for values in (share, None, share * gain, sample.copies * (share * gain) ** 2)
+    )
+    if (gain >= 0).all() and gain.any():  # acting is free
+        return Cutoff(-np.inf, min(float(taken[-1]), 1.0))
+
+    enough = (rows >= _FEWEST_CASES) | (taken >= _OR_SHARE)
+    top = np.where(enough, profit, 0).argmax()
+    as_good = profit[top] - profit <= _STANDARD_ERRORS * np.sqrt(np.abs(variance - variance[top]))
+    first, last = np.flatnonzero(as_good)[[0, -1]]
+
+    stretch = slice(first, last + 1)
+    end = first + _paying(taken[stretch], profit[stretch], top - first)
+    cutoff = _between(levels, end)
+    if break_even is not None and first <= (above := np.sum(levels > break_even)) <= last:
+        end, cutoff = above, break_even
+    if end and not (enough[end] and profit[end] > 0):
+        end, cutoff = top, _between(levels, top)
+    # Sums of shares round, and 1 must stay 1.
+    return Cutoff(cutoff, min(round(float(taken[end]), 12), 1.0))
+
+
+def _paying(taken: Floats, profit: Floats, top: int | np.intp) -> int:
+    """How many of these ties lie before the line's root. Without a falling line, up to the top."""
+    size = np.diff(taken)
+    if np.count_nonzero(size) < 3:
+        return int(top)
+    middle = taken[1:] - size / 2
+    middle -= middle @ size / size.sum()
+    mean, slope = (
+        (profit[-1] - profit[0]) / size.sum(),
+        middle @ np.diff(profit) / (size @ middle**2),
+    )
+    return int(np.count_nonzero(mean + slope * middle > 0) if slope < 0 else top)
+
+
+def _between(levels: Floats, end: int | np.intp) -> float:
+    """A round number with `end` of the levels above it. Nothing is known of scores below all."""
+    if not end:
+        return np.inf
+    high, finite = levels[end - 1], levels[np.isfinite(levels)]
+    spacing = np.ptp(finite) / len(finite) if len(finite) > 1 else 1.0
+    low = levels[end] if end < len(levels) else high - spacing
+    if not np.isfinite([low, high]).all():
+        return float(low)
+    middle = low / 2 + high / 2
+    near = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
+    return next((x for x in near if abs(x - middle) < (high - low) / 4), float(low))

@@ -1,0 +1,111 @@
+"""Notices a gross change in a column: another unit, a failed export, or mostly gaps.
+
+New cases may be any segment of the old ones, so a shift alone proves nothing. But a segment of one
+case in R makes no value more than R times as common as it was. What goes beyond that is a change.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import betabinom
+
+from optclass._inputs import Floats
+from optclass.reporting._words import number
+
+_BINS_PER_DECADE = 5  # on a log scale, where a change of unit is a plain shift
+_SMALLEST_SEGMENT = 1 / 100
+_SMALLEST_SEGMENT_OF_ANOTHER_SIZE = 1 / 10  # for values that fit once they are rescaled
+_UNITS = [-6, -3, -2, 2, 3, 6]  # powers of ten, as between cents, euros and thousands
+_GROSS = 1 / 3  # of the values
+_ENOUGH_STRAYS = 5  # fewer may be chance, unless they are nearly all that there are
+_ENOUGH_ROWS = 20  # to tell that they are mostly gaps or zeros
+_MANY_VALUES = 20
+_CHANCE = 0.002
+ADVICE = "Mend the column, or make the report again without it, or from cases like the new ones."
+
+
+def refuse(name: Any, found: str, advice: str = ADVICE) -> ValueError:
+    return ValueError(
+        f"{name} must have values like those in the report's table; found {found}. {advice}"
+    )
+
+
+def require_filled(name: Any, n_filled: int | np.intp, n_rows: int, usual_share: float) -> None:
+    expected = usual_share * n_rows
+    if expected >= _ENOUGH_ROWS and n_filled < expected / 2:
+        gaps = f"{n_rows - n_filled:,} of {n_rows:,} cases have none"
+        raise refuse(name, f"mostly gaps: {gaps}, and {n_filled:,} have a value")
+
+
+def _histogram(values: Floats, weight: Floats | None = None) -> "pd.Series[float]":
+    """The share of the values by sign and size. Zeros are left out, being the same in any unit."""
+    used = np.isfinite(values) & (values != 0)
+    size = np.floor(_BINS_PER_DECADE * np.log10(np.abs(values[used])) + 0.5).astype(int)
+    key = 2 * size + (values[used] < 0)
+    least = key.min(initial=0)
+    sums = np.bincount(key - least, None if weight is None else weight[used])
+    bins = np.flatnonzero(sums)
+    return pd.Series(sums[bins] / sums.sum(), bins + least)
+
+
+def _excess(new: "pd.Series[float]", old: "pd.Series[float]", segment: float) -> float:
+    """The share of the new values that no segment of this size can account for."""
+    return float((new - old.reindex(new.index, fill_value=0) / segment).clip(lower=0).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Usual:
+    """What a column of numbers was like in the report's table. It holds shares, and no rows."""
+
+    name: Any
+    n_filled: int
+    filled: float  # the share of the rows
+    low: float
+    high: float
+    histogram: "pd.Series[float]"
+    may_be_all_zero: bool  # as a flag may, or a count that is mostly 0
+
+    @classmethod
+    def of(cls, name: Any, values: Floats, weight: Floats) -> "Usual":
+        filled = values[~np.isnan(values)]
+        zeros, distinct = np.mean(filled == 0), np.unique(filled)
+        may_be_all_zero = zeros >= 0.5 or (zeros > 0 and len(distinct) <= _MANY_VALUES)
+        (low, high), share = distinct[[0, -1]].tolist(), len(filled) / len(values)
+        histogram = _histogram(values, weight)
+        return cls(name, len(filled), share, low, high, histogram, bool(may_be_all_zero))
+
+    def require_present(self, values: Floats) -> None:
+        """Raise if the column has been lost, and its place taken by gaps or by zeros."""
+        filled = values[~np.isnan(values)]
+        require_filled(self.name, len(filled), len(values), self.filled)
+        if len(filled) >= _ENOUGH_ROWS and not filled.any() and not self.may_be_all_zero:
+            raise refuse(self.name, "0 in every row")
+
+    def require_same_scale(self, values: Floats) -> None:
+        old, new = self.histogram, _histogram(values)
+        n_new = np.count_nonzero(np.isfinite(values) & (values != 0))
+        if not n_new or self.n_filled < _ENOUGH_ROWS:
+            return
+        gross = max(_GROSS, min(_ENOUGH_STRAYS / n_new, 0.9))
+        if _excess(new, old, _SMALLEST_SEGMENT_OF_ANOTHER_SIZE) < gross:
+            return
+        for power in _UNITS:
+            rescaled = new.set_axis(new.index - 2 * _BINS_PER_DECADE * power)
+            if _excess(rescaled, old, 1) < _GROSS:
+                side = "large" if power > 0 else "small"
+                times = f"about {10 ** abs(power):,} times too {side}"
+                raise refuse(self.name, f"values that are {times}, as if in another unit")
+        if _excess(new, old, _SMALLEST_SEGMENT) >= gross:
+            middle = number(float(np.nanmedian(values[values != 0])))
+            raise refuse(self.name, f"values around {middle}, which it hardly ever had")
+
+    def share_beyond(self, values: Floats) -> float:
+        """The share of the values that lie outside the usual range, or 0 if chance explains it."""
+        filled = values[~np.isnan(values)]
+        beyond = np.count_nonzero((filled < self.low) | (filled > self.high))
+        # The part of any law that lies outside a sample's range is at most Beta(2, n - 1) (Wilks).
+        if not beyond or betabinom.sf(beyond - 1, len(filled), 2, self.n_filled - 1) > _CHANCE:
+            return 0.0
+        return float(beyond / len(filled))

@@ -1,0 +1,48 @@
+"""Which rows a model is fitted to, and on which it is then judged."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optclass._inputs import Floats
+from optclass.decisions._plans import Indices
+
+FOLDS = 5
+FEWEST_CLIENTS = 2 * FOLDS  # of each class
+
+
+class Split(NamedTuple):
+    fitting: Indices
+    judging: Indices
+
+
+def deal_folds(positive: NDArray[np.bool_], client: Indices, rng: np.random.Generator) -> Indices:
+    """Each row's fold. A client's rows stay together, and each class is dealt evenly."""
+    hits, rows = np.bincount(client, positive), np.bincount(client)
+    order = np.lexsort((rng.random(len(rows)), rows, hits))
+    fold = np.empty(len(rows), dtype=np.intp)
+    fold[order] = np.arange(len(rows)) % FOLDS
+    return fold[client]
+
+
+def at_random(fold: Indices) -> list[Split]:
+    """Cross-validation."""
+    return [Split(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(FOLDS)]
+
+
+def by_time(time: Floats, client: Indices, fold: Indices) -> list[Split]:
+    """Out-of-time validation: the later half is judged by a model of the earlier half.
+
+    A model must not have met a client either. Where some have rows in both halves, each fold of
+    the later half gets a model of its own, which leaves out the clients of that fold.
+    """
+    distinct, rows = np.unique(time, return_counts=True)
+    later = time > distinct[np.abs(np.cumsum(rows) - len(time) / 2).argmin()]
+    returns = np.isin(client, client[later])
+    if not returns[~later].any():
+        return [Split(np.flatnonzero(~later), np.flatnonzero(later))]
+    return [
+        Split(np.flatnonzero(~later & ~(returns & own)), np.flatnonzero(later & own))
+        for own in (fold == k for k in np.unique(fold[later]))
+    ]

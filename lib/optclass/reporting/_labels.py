@@ -1,0 +1,35 @@
+"""Which class of a label counts as a hit."""
+
+from typing import Any
+
+import pandas as pd
+
+from optclass.reporting._words import counted, listed
+from optclass.tables.cells import spelling, truth
+
+_MOST_SHOWN = 6
+_SAME = {"1": "true", "true": "1", "0": "false", "false": "0"}  # a file may have 1 for True
+
+
+def hit_class(outcome: pd.Categorical, label: Any, pos_label: Any, *, n_gaps: int) -> str:
+    """Its spelling, among those of the outcomes."""
+    counts = pd.Series(outcome).cat.remove_unused_categories().value_counts()
+    found = listed(f"{word!r} ({n:,})" for word, n in counts.head(_MOST_SHOWN).items()) or "none"
+    if len(counts) != 2:
+        more = f", among {len(counts):,} values" if len(counts) > _MOST_SHOWN else ""
+        gaps = f" and {counted(n_gaps, 'gap')}" if n_gaps else ""
+        raise ValueError(
+            f"The label {label} must have two classes; found {found}{more}{gaps}. "
+            "Write both classes out, and leave empty only the outcomes that are unknown."
+        )
+    classes = [str(word) for word in counts.index]
+    meanings = {False if word == "-1" else truth(word): word for word in classes}
+    if pos_label is None:
+        if set(meanings) == {True, False}:
+            return meanings[True]
+        raise ValueError(f"The label {label} holds {found}: pass pos_label to say which is a hit.")
+    if (wanted := spelling(pos_label)) in classes:
+        return wanted
+    if (same := _SAME.get(wanted)) in classes:
+        return str(same)
+    raise ValueError(f"pos_label must be a class of {label}, {found}; found {pos_label!r}.")

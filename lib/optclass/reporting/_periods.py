@@ -1,0 +1,64 @@
+"""Limits that allow for good and bad periods, which no number of rows averages away."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import chdtrc
+
+from optclass._inputs import Floats
+from optclass.band import Band
+from optclass.decisions._plans import Indices
+from optclass.reporting._cases import Cases
+
+_MOST_PERIODS, _FEWEST_ROWS = 10, 100  # rows to a period
+_CHANCE = 0.01  # that periods which are alike are said to differ
+
+
+@dataclass(frozen=True, eq=False)
+class Periods:
+    """Stretches of time with about equally many rows."""
+
+    cases: Cases
+    rows: list[Indices]
+
+    @classmethod
+    def if_they_differ(cls, cases: Cases, score: NDArray[Any], shares: Floats) -> "Periods | None":
+        """By chi-square tests of the hit rates at these budgets, and among all the cases."""
+        if cases.time is None:
+            return None
+        _, moment, size = np.unique(cases.time, return_inverse=True, return_counts=True)
+        n_periods = min(_MOST_PERIODS, len(moment) // _FEWEST_ROWS)
+        period = (n_periods * (np.cumsum(size) - size / 2) // len(moment))[moment]
+        periods = cls(cases, [np.flatnonzero(period == k) for k in np.unique(period)])
+        if len(periods.rows) < 2:
+            return None
+        shares = np.union1d(shares, [1])
+        rates = periods.totals(score, cases.positive, shares) / shares
+        part = np.array([cases.sample.share[rows].sum() for rows in periods.rows])
+        mean = part @ rates
+        spread = cases.sample.n_independent * shares * (part @ (rates - mean) ** 2)
+        statistic = spread / np.maximum(mean * (1 - mean), np.finfo(float).eps)
+        return periods if chdtrc(len(part) - 1, statistic.max()) < _CHANCE / len(shares) else None
+
+    def totals(self, score: NDArray[Any], outcome: NDArray[Any], shares: Floats) -> Floats:
+        """By period and budget: the outcomes of the period's own top share, per case."""
+        found = []
+        for rows in self.rows:
+            tie, share = (
+                np.unique(-score[rows], return_inverse=True)[1],
+                self.cases.sample.share[rows],
+            )
+            taken, total = (
+                np.r_[0, np.cumsum(np.bincount(tie, values))] / share.sum()
+                for values in (share, share * outcome[rows])
+            )
+            found.append(np.interp(shares, taken, total))
+        return np.array(found)
+
+
+def stretched(band: Band, by_period: Floats) -> Band:
+    """With limits that take in the worst period and the best."""
+    low, high = np.minimum(band.low, by_period.min(0)), np.maximum(band.high, by_period.max(0))
+    return replace(band, low=low, high=high)
