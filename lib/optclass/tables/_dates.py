@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from optclass.tables import _text
-from optclass.tables._text import Ambiguous, Column, Text
+from optclass.tables._arrays import Text
+from optclass.tables._text import Ambiguous, Column
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, None)}

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from optclass.tables import _text
-from optclass.tables._text import Ambiguous, Column, Mask, Text, among, matches
+from optclass.tables._arrays import Mask, Text, among, holding, matches, translated
+from optclass.tables._text import Ambiguous, Column
 
 _SPACES = " \u00a0\u202f"
 _CURRENCY = rf"[{_SPACES}]*\p{{Sc}}[{_SPACES}]*"
@@ -49,14 +50,12 @@ def marks(column: Column) -> tuple[str | None, Column]:
         return None, column.head(0)
     for part in column.head(_BLOCK), column:
         text = _text.stripped(part)
-        rows = np.flatnonzero(np.array(pc.match_substring_regex(text, "[.,]")) & ~stored(part))
+        rows = np.flatnonzero(holding(text, ".,") & ~stored(part))
         marked = text.take(rows)
         point = matches(marked, NUMBER["."])
         comma = matches(marked, NUMBER[","]) & ~matches(marked, _DOLLARS)
         if votes := Counter(np.where(point, ".", ",")[point != comma].tolist()):
             return votes.most_common(1)[0][0], column.head(0)
-        if len(part) == len(column):
-            break
     return None, _text.texts(column.iloc[rows[point]])
 
 
@@ -77,33 +76,37 @@ def looks_numeric(column: Column) -> bool:
     return bool(share > 0.5)
 
 
-def plain(text: Text, mark: str) -> Text:
-    """The cells as Python writes numbers, with null for whatever is none."""
-    bare = pc.replace_substring_regex(text, f"[^-−(0-9eE%{mark}]", "")
-    for old, new in {mark: ".", "−": "-", "(": "-", "%": "e-2"}.items():
-        bare = pc.replace_substring(bare, old, new)
-    word = pc.index_in(pc.ascii_lower(text), pa.array(_WORDS.keys(), text.type))
+def plain(text: Text, mark: str) -> tuple[Text, Text]:
+    """The cells as Python writes numbers, with null for whatever is none, and their units."""
+    # Without their digits, a million numbers have few shapes.
+    coded = translated(text, b"23456789", b"11111111").dictionary_encode()
+    shapes, codes = coded.dictionary, coded.indices
+    word = pc.index_in(pc.ascii_lower(shapes), pa.array(_WORDS.keys(), text.type))
     words = pa.array(_WORDS.values(), text.type).take(word)
-    return pc.if_else(matches(text, NUMBER[mark]), bare, words)
+    fits = matches(shapes, NUMBER[mark])
+    signs = set("".join(shapes.filter(fits).to_pylist())) - set("01eE+-")
+    changes = dict.fromkeys(signs, "") | {mark: ".", "−": "-", "(": "-", "%": "e-2"}
+    for old in sorted(signs, key=lambda sign: sign == mark):  # a point may group thousands
+        if old != changes[old]:
+            text = pc.replace_substring(text, old, changes[old])
+    units = pc.replace_substring_regex(pc.if_else(fits, shapes, ""), r"[^%\p{Sc}]+", "")
+    return pc.if_else(fits[codes], text, words.take(codes)), units.take(codes)
 
 
 def _parse(text: Text, mark: str) -> tuple[NDArray[np.float64], Mask]:
-    filled = pc.if_else(among(text, _text.GAPS), None, text)
-    if mark == ",":  # a point is no decimal mark here, and must fail the short way
-        filled = pc.replace_substring(pc.replace_substring(filled, ".", "_"), ",", ".")
+    # The usual column needs only a cast. Among decimal commas, a point must make it fail.
+    bare = text if mark == "." else translated(text, b",.", b"._")
+    bare = pc.if_else(empty, None, bare) if (empty := among(text, [""])).any() else bare
     with suppress(pa.ArrowInvalid):
-        filled[:_BLOCK].cast(pa.float64())  # a cast is slow to fail, so a few cells go first
-        return np.array(filled.cast(pa.float64())), np.zeros(len(text), bool)
+        bare[:_BLOCK].cast(pa.float64())  # a cast is slow to fail, so a few cells go first
+        return np.array(bare.cast(pa.float64())), np.zeros(len(text), bool)
 
-    coded = text.dictionary_encode()
-    values = np.array(plain(coded.dictionary, mark).cast(pa.float64()))
-    units = pc.replace_substring_regex(coded.dictionary, r"[^%\p{Sc}]+", "")
+    bare, units = plain(text, mark)
+    values = np.array(bare.cast(pa.float64()))
     counted = abs(values) > 0  # zero needs no unit
-    if not among(units.filter(counted), ["%"]).any():
+    if not (counted & among(units, ["%"])).any():
         counted &= ~among(units, [""])  # and money may go without
-    strays = counted & ~among(units, units.filter(counted)[:1].to_pylist())
-    codes = np.asarray(coded.indices)
-    return values[codes], strays[codes]
+    return values, counted & ~among(units, [units[counted.argmax()].as_py()])
 
 
 def read(column: Column, mark: str) -> tuple[NDArray[np.float64], Mask]:
@@ -113,7 +116,8 @@ def read(column: Column, mark: str) -> tuple[NDArray[np.float64], Mask]:
     is_stored = stored(column)
     text = _text.stripped(column.mask(is_stored) if is_stored.any() else column)
     values, strays = _parse(text, mark)
-    values[is_stored] = column[is_stored].to_numpy(float)
+    if is_stored.any():
+        values[is_stored] = column[is_stored].to_numpy(float)
     return values, strays
 
 

@@ -37,7 +37,8 @@ class Parquet(Source):
             if added := [(key, pa.string()) for key in keys if key not in self._data.schema.names]:
                 parts = ds.partitioning(pa.schema(added), flavor="hive")
                 self._data = ds.dataset(path, format=_FORMAT, partitioning=parts)
-        names = self._data.schema.names
+        if not (names := self._data.schema.names):
+            raise ValueError(f"{path.name} is empty, or is not a table.")
         super().__init__(path.name, Header(0, len(names), 1, names))
 
     def position(self, name: str) -> int:
@@ -100,4 +101,21 @@ def _for_pandas(values: Any) -> Any:
                 values = floats
     if pa.types.is_floating(values.type):
         return values.to_numpy()
-    return pd.arrays.ArrowExtensionArray(values)
+    return _times(values) if pa.types.is_timestamp(kind) else pd.arrays.ArrowExtensionArray(values)
+
+
+def _times(values: Any) -> Any:
+    """As the parser would write them, but much faster."""
+    zone = values.type.tz
+    try:
+        pd.Timestamp(0, tz=zone)
+    except KeyError:  # a zone that this machine does not know
+        values = values.cast(pa.timestamp(values.type.unit, zone := "UTC"))
+    try:
+        text = values.cast(pa.timestamp("us", zone)).cast(pa.large_string())
+    except pa.ArrowInvalid:  # the nanoseconds count
+        return pd.arrays.ArrowExtensionArray(values)
+    changes = {".000000": "", " ": "T"} | ({"Z": "+0000"} if zone else {"T00:00:00": ""})
+    for old, new in changes.items():
+        text = pc.replace_substring(text, old, new)
+    return pd.arrays.ArrowStringArray(pc.utf8_replace_slice(text, -2, -2, ":") if zone else text)

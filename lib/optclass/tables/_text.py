@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from optclass.tables._arrays import Mask, Text, among, matches, raw
+
 Column: TypeAlias = "pd.Series[Any]"
-Text: TypeAlias = Any  # an array of pyarrow's strings
-Mask: TypeAlias = NDArray[np.bool_]
 
 GAPS = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
 TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True)
@@ -61,8 +61,12 @@ def stripped(column: Column) -> Text:
         codes, values = distinct(column)
         text = pa.array(map(as_text, values), pa.large_string())
         text = text.take(pa.array(codes, mask=codes < 0))
-    text = pc.utf8_trim_whitespace(text.fill_null(""))
-    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+    if isinstance(text, pa.ChunkedArray):
+        text = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
+    text = text.fill_null("") if text.null_count else text
+    # As signed numbers, the bytes of every kind of space are at most that of the plain one.
+    spaced = raw(text).view(np.int8).min(initial=127) <= ord(" ")
+    return pc.utf8_trim_whitespace(text) if spaced else text
 
 
 def distinct(column: Column) -> tuple[NDArray[np.intp], Column]:
@@ -77,21 +81,13 @@ def distinct(column: Column) -> tuple[NDArray[np.intp], Column]:
     return codes, pd.Series(values, name=column.name)
 
 
-def among(text: Text, words: list[str]) -> Mask:
-    return np.array(pc.is_in(text, pa.array(words, text.type)))
-
-
-def matches(text: Text, pattern: str) -> Mask:
-    return np.array(pc.match_substring_regex(text, f"^(?:{pattern})$"))
-
-
 def gaps(text: Text) -> Mask:
     """NA is how R writes a gap, but among short codes it is Namibia or North America."""
     found = among(text, GAPS)
     if found.any() and (na := among(text, ["NA"])).any():
         others = text.filter(~found)[: 10 * _SAMPLE].unique()
-        codes = matches(others, "[A-Z]{2,5}") & ~among(pc.utf8_lower(others), list(TRUTHS))
-        if 2 * codes.sum() > len(others):
+        others = others.filter(~among(pc.utf8_lower(others), list(TRUTHS)))
+        if 2 * matches(others, "[A-Z]{2,5}").sum() > len(others):
             return found & ~na
     return found
 
@@ -105,8 +101,9 @@ def sample(column: Column) -> Column:
     """Cells from all over the column, without gaps. They are scattered, as rows may take turns."""
 
     def scattered(cells: Column) -> Column:
-        rows = np.random.default_rng(0).choice(len(cells), min(len(cells), _SAMPLE), replace=False)
-        return cells.iloc[np.sort(rows)]
+        if len(cells) <= _SAMPLE:
+            return cells
+        return cells.iloc[np.random.default_rng(0).choice(len(cells), _SAMPLE, replace=False)]
 
     few = scattered(column)
     few = few[~is_gap(few)]
@@ -114,7 +111,7 @@ def sample(column: Column) -> Column:
 
 
 def as_column(text: Text, missing: Mask, like: Column) -> Column:
-    values = pd.arrays.ArrowStringArray(pc.if_else(missing, None, text))
+    values = pd.arrays.ArrowStringArray(pc.if_else(missing, None, text) if missing.any() else text)
     return pd.Series(values, like.index, name=like.name)
 
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -12,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from optclass.tables import _dates, _numbers, _text
-from optclass.tables._text import Column, Text, among, matches
+from optclass.tables._arrays import Text, among, holding, matches, raw
+from optclass.tables._text import Column
 from optclass.tables.sources import Source
 from optclass.tables.totals import totals_row
 
@@ -31,19 +33,24 @@ def read_columns(
     """The named columns, indexed by their row as a spreadsheet counts."""
     position = {name: source.position(name) for name in [*text, *numbers, *either]}
     found = source.read(position.values())
-    cells = {name: found[i].rename(name) for name, i in position.items()}
-    undecided = [name for name in either if name not in [*numbers, *text]]
-    numeric = [*numbers, *(name for name in undecided if _numbers.looks_numeric(cells[name]))]
-    mark = decimal or _decimal_mark(source, [cells[name] for name in numeric], position.values())
-    columns = {}
-    for name in sorted(position, key=lambda name: name in numeric):  # text first
-        loose, allowed = name in undecided, name in allow_missing
-        if name in numeric:
-            columns[name] = _as_numbers(source, cells[name], mark, words_are_gaps=loose and allowed)
-        else:
-            columns[name] = _as_words(source, cells[name], as_categories=loose, with_gaps=allowed)
-    rows = pd.Index(np.asarray(cells[name].index), name="row")
-    table = pd.DataFrame(columns).set_axis(rows)
+    # pyarrow lets go of Python's lock, so the columns can share the cores.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        named = (found[i].rename(name) for name, i in position.items())
+        cells = dict(zip(position, pool.map(_in_one_piece, named), strict=True))
+        loose = [name for name in either if name not in [*numbers, *text]]
+        numeric = [*numbers, *(name for name in loose if _numbers.looks_numeric(cells[name]))]
+        mark = decimal or _decimal_mark(source, map(cells.__getitem__, numeric), found)
+
+        def convert(name: str) -> Any:
+            is_loose, allowed = name in loose, name in allow_missing
+            if name in numeric:
+                return _as_numbers(source, cells[name], mark, words_are_gaps=is_loose and allowed)
+            return _as_words(source, cells[name], as_categories=is_loose, with_gaps=allowed)
+
+        names = sorted(position, key=lambda name: name in numeric)  # text first
+        columns = dict(zip(names, pool.map(convert, names), strict=True))
+    rows = cells[names[0]].index.rename("row")
+    table = pd.DataFrame(columns, rows, copy=False)
 
     if (total := totals_row(table)) is not None:
         problem = "it holds the sums of the other rows, so it looks like a total. Delete it."
@@ -60,8 +67,15 @@ def read_columns(
     return table
 
 
+def _in_one_piece(column: Column) -> Column:
+    """Or else each later step would join the pieces of its text again."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return _text.as_column(_text.stripped(column), np.zeros(len(column), bool), column)
+    return column
+
+
 def _refuse_nul(source: Source, text: Text, column: Column) -> None:
-    if (found := np.array(pc.match_substring(text, "\0"))).any():
+    if (found := holding(text, "\0")).any():
         problem = f"{column.name} holds a NUL character, which is not text."
         raise source.fail(column.index[found][0], problem)
 
@@ -73,7 +87,7 @@ def _as_words(source: Source, column: Column, *, as_categories: bool, with_gaps:
         _dates.are_dates(column)
     except _text.Ambiguous as error:
         raise ValueError(f"{source.label}: {error}") from error
-    if as_categories and not pc.all(pc.string_is_ascii(text)).as_py():
+    if as_categories and raw(text).max(initial=0) > 127:
         coded = text.dictionary_encode()  # one category, whichever way its accents are stored
         words = [unicodedata.normalize("NFC", word) for word in coded.dictionary.to_pylist()]
         text = pa.array(words, text.type).take(coded.indices)
@@ -113,17 +127,19 @@ def _decimal_mark(source: Source, columns: Iterable[Column], positions: Collecti
 def _as_numbers(source: Source, column: Column, mark: str, *, words_are_gaps: bool) -> Any:
     """An array that keeps every digit, with NA for gaps."""
     values, strays = _numbers.read(column, mark)
-    if (gaps := np.isnan(values)).any():
+    values = np.require(values, requirements="W")  # pyarrow's own memory cannot be edited
+    if (gaps := np.isnan(values)).any() and column.dtype.kind not in "biuf":
         _refuse_nul(source, rest := _text.stripped(column[gaps]), column[gaps])
         passes = matches(rest, r"\D*|#DIV/0!") if words_are_gaps else _numbers.is_blank(rest)
         source.require(passes, column[gaps], f"be a number, with {mark!r} as the decimal mark")
     source.require(~strays, column, "keep to one unit, such as percentages or one currency")
-    if not (large := abs(values) >= _EXACT).any():
-        return values.astype(np.int64) if (values == values.round()).all() else values
+    if not (large := (values >= _EXACT) | (values <= -_EXACT)).any():
+        is_whole = all((part == part.round()).all() for part in (values[:10], values))
+        return values.astype(np.int64) if is_whole else values
 
     source.require(~np.isinf(values), column, "be a finite number")
     text = _text.stripped(column)
-    plain = pc.if_else(_numbers.stored(column), text, _numbers.plain(text, mark)).fill_null("0")
+    plain = pc.if_else(_numbers.stored(column), text, _numbers.plain(text, mark)[0])
     plain = pc.if_else(gaps, "0", plain)
     whole = matches(plain, r"[-+]?\d+(\.0*)?")
     if whole.all():

@@ -19,12 +19,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
-from optclass.tables._text import Column, matches
+from optclass.tables._arrays import holding
+from optclass.tables._text import Column
 from optclass.tables.sources import HEADER_WITHIN, Batch, Record, Source, headers
 
 _STRAY = "Look for a stray quote; inside a quoted field, a quote is written twice."
-_STRETCH = 2**18  # characters for each column, up to 64 columns
+_STRETCH = 2**19  # characters for each column, up to 64 columns
 
 
 class CsvFile(Source):
@@ -75,33 +77,45 @@ class CsvFile(Source):
 
     def _split(self, text: str, row: int, first: Record) -> list[Any] | None:
         """The columns, or None if a row or a quote is odd."""
-        data, separator = text.encode(), rf"\x{{{ord(self.separator):x}}}"
-        field = rf'("([^"]|"")*"|[^"{separator}\r\n]*)'
-        quoted = '"' in text
-        if quoted and not matches(pa.array([data]), rf"({field}[{separator}\r\n])*{field}")[0]:
-            return None
-        names = list(map(str, range(len(first[1]))))
+        data, quoted = np.frombuffer(text.encode(), np.uint8), '"' in text
+        types = dict.fromkeys(map(str, range(len(first[1]))), pa.large_string())
         try:
-            columns: list[Any] = pyarrow.csv.read_csv(
-                pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(column_names=names),
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(pa.py_buffer(self._well_quoted(data) if quoted else data)),
+                # In two blocks, as a row that spans three can hang an older pyarrow.
+                pyarrow.csv.ReadOptions(column_names=list(types), block_size=len(data) // 2 + 1),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator, newlines_in_values=quoted, ignore_empty_lines=False
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-            ).columns
+                pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
+            )
         except ValueError:
             return None
+        columns: list[Any] = table.columns
         longest = [pc.max(pc.binary_length(column)).as_py() for column in columns]
         beyond = any(longest[len(self.header) :]) or len(columns) < self.width
         if beyond or max(longest) > csv.field_size_limit():
             return None
-        if quoted and text.count("\n") + text.count("\r") - text.count("\r\n") >= len(columns[0]):
-            broken = np.any([matches(column, r"(?s).*[\r\n].*") for column in columns], axis=0)
+        if quoted:
+            broken = np.any([holding(c.combine_chunks(), "\r\n") for c in columns], axis=0)
             records = zip(*(column.filter(broken).to_pylist() for column in columns), strict=True)
             for i, record in zip(np.flatnonzero(broken).tolist(), records, strict=True):
                 self._check_quotes(row + i, list(record))
         return columns
+
+    def _well_quoted(self, data: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """The bytes, without the space that may stand before an opening quote."""
+        quotes = np.flatnonzero(data == ord('"'))
+        opening, closing = quotes[::2], quotes[1::2]
+        is_edge = np.isin(np.arange(256), list(f'{self.separator}"\r\n'.encode()))
+        padded = np.append(data, np.uint8(ord("\n")))  # so a line ends before and after them
+        before = padded[opening - 1]
+        if (spaced := before == ord(" ")).any():
+            spaced &= padded[opening - 2] == ord(self.separator)
+        opens, closes = is_edge.take(before) | spaced, is_edge.take(padded[closing + 1])
+        if len(quotes) % 2 or not (opens.all() and closes.all()):
+            raise ValueError("A quote is out of place.")
+        return np.delete(data, opening[spaced] - 1) if spaced.any() else data
 
     def _split_odd(self, text: str, rest: TextIO, row: int, first: Record) -> list[Any]:
         lines, records = io.StringIO(text, newline=""), []

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from optclass.tables._text import Column, Mask, among, as_text, simplified, stripped
+from optclass.tables._arrays import Mask, among
+from optclass.tables._text import Column, as_text, simplified, stripped
 
 Record: TypeAlias = tuple[int, list[str]]  # a row, as a spreadsheet counts, and its cells
 HEADER_WITHIN = 100  # lines
@@ -105,7 +106,7 @@ class Source(ABC):
             filled = ~batch.holds(every.items(), np.ones(len(batch.rows), bool))
             if filled.any():
                 self._check_cases(batch, filled, last_row)
-                last, last_row = batch, batch.rows[filled][-1]
+                last, last_row = batch, batch.rows[-1 - int(filled[::-1].argmax())]
                 for i, part in parts.items():
                     part.append(batch.column(i) if filled.all() else batch.column(i)[filled])
         if last is None:
@@ -120,8 +121,7 @@ class Source(ABC):
     def _check_cases(self, batch: Batch, filled: Mask, last_row: int) -> None:
         if self.width > 1:
             # A lone cell under an empty row is how a footer or a subheading looks.
-            apart = filled.copy()
-            apart[filled] = np.diff(batch.rows[filled], prepend=last_row) > 1
+            apart = filled & np.append(batch.rows[0] > last_row + 1, ~filled[:-1])
             odd = batch.holds(((i, "") for i in range(1, self.width)), apart)
             odd |= batch.holds(enumerate(self.header[: self.width]), filled)
             if odd.any():

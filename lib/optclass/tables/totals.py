@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from optclass.tables import cells
 
 _CHANCE = 1e-4  # an honest row is less likely than this to fit the sums so well
+_LARGEST = 1e290  # beyond it, a sum could overflow
 _DIGITS = 12  # beyond these, a sum's own rounding shows
 
 
@@ -40,13 +41,13 @@ def _is_only_gap(column: cells.Column, row: int) -> bool:
 
 def _sum_of_the_rest(values: NDArray[np.float64]) -> tuple[int, float] | None:
     """The largest value's position if it is the sum of the rest, and the chance of such a fit."""
-    values = np.where(np.isfinite(values), values, 0)
-    if np.count_nonzero(values) < 3:
+    values = values if (known := np.isfinite(values)).all() else np.where(known, values, 0)
+    size = max(values.max(initial=0), -values.min(initial=0))
+    if not 1 / _LARGEST < size < _LARGEST or abs(abs(values.sum()) / size - 2) > 0.1:
         return None
-    row = int(abs(values).argmax())
-    values, size = values / abs(values[row]), abs(values[row])  # so that no sum overflows
+    row, values = int(abs(values).argmax()), values / size
     miss = abs(values.sum() - 2 * values[row])
-    if miss > 0.1:
+    if np.count_nonzero(values) < 3:
         return None
     rest = np.delete(values, row)
     # Rounding errors are uniform within a step, and this is 3.5 standard deviations of their sum.
