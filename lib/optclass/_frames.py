@@ -1,7 +1,7 @@
 """Data frames and series of any library, such as polars and pyarrow, in the terms of pandas.
 
-Columns are converted one at a time, because polars needs pyarrow for its own conversion, and NumPy
-rounds large whole numbers that stand by a null. `name` is the argument's, for errors.
+Columns are converted one at a time, because the libraries' own conversions round large whole
+numbers that stand by a null. `name` is the argument's, for errors.
 """
 
 from collections.abc import Hashable

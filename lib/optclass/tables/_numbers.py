@@ -23,7 +23,7 @@ def _pattern(mark: str, other: str) -> str:
     digits = rf"({whole}([{mark}]\d*)?|[{mark}]\d+)"
     plain = rf"[-+−]?{digits}([eE][-+]?\d+|[{_SPACES}]?%|{_CURRENCY})?"
     money = rf"([-+−]?{_CURRENCY}|{_CURRENCY}[-−]){digits}"
-    debt = rf"(\({_CURRENCY}|{_CURRENCY}\(){digits}\)"  # as accountants write it
+    debt = rf"(\(({_CURRENCY})?|{_CURRENCY}\(){digits}\)"  # as accountants write it
     return f"{plain}|{money}|{debt}"
 
 
