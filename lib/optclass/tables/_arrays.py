@@ -37,8 +37,17 @@ def holding(text: Text, characters: str) -> Mask:
     return found
 
 
-def translated(text: Text, old: bytes, new: bytes) -> Text:
-    """With each of the old characters of ASCII replaced by its new one."""
-    data = pa.py_buffer(raw(text).tobytes().translate(bytes.maketrans(old, new)))
-    buffers = [*text.buffers()[:2], data]
+def replaced(text: Text, first: str, last: str, new: str) -> Text:
+    """With a new character of ASCII in place of each from the first to the last."""
+    data = raw(text)
+    is_old = (data - np.uint8(ord(first)) <= ord(last) - ord(first)).view(np.uint8)
+    # Bytes wrap round, and their arithmetic is several times as fast as `np.where`.
+    buffers = [*text.buffers()[:2], pa.py_buffer(data + is_old * (np.uint8(ord(new)) - data))]
+    return pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)
+
+
+def without(text: Text, missing: Mask) -> Text:
+    """With null in place of the missing cells, and no copy of the others."""
+    valid = pa.py_buffer(np.packbits(np.pad(~missing, (text.offset, 0)), bitorder="little"))
+    buffers = [valid, *text.buffers()[1:]]
     return pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from optclass.tables import _text
-from optclass.tables._arrays import Mask, Text, among, holding, matches, translated
+from optclass.tables._arrays import Mask, Text, among, holding, matches, replaced, without
 from optclass.tables._text import Ambiguous, Column
 
 _SPACES = " \u00a0\u202f"
@@ -79,7 +79,7 @@ def looks_numeric(column: Column) -> bool:
 def plain(text: Text, mark: str) -> tuple[Text, Text]:
     """The cells as Python writes numbers, with null for whatever is none, and their units."""
     # Without their digits, a million numbers have few shapes.
-    coded = translated(text, b"23456789", b"11111111").dictionary_encode()
+    coded = replaced(text, "2", "9", "1").dictionary_encode()
     shapes, codes = coded.dictionary, coded.indices
     word = pc.index_in(pc.ascii_lower(shapes), pa.array(_WORDS.keys(), text.type))
     words = pa.array(_WORDS.values(), text.type).take(word)
@@ -94,12 +94,13 @@ def plain(text: Text, mark: str) -> tuple[Text, Text]:
 
 
 def _parse(text: Text, mark: str) -> tuple[NDArray[np.float64], Mask]:
-    # The usual column needs only a cast. Among decimal commas, a point must make it fail.
-    bare = text if mark == "." else translated(text, b",.", b"._")
-    bare = pc.if_else(empty, None, bare) if (empty := among(text, [""])).any() else bare
-    with suppress(pa.ArrowInvalid):
-        bare[:_BLOCK].cast(pa.float64())  # a cast is slow to fail, so a few cells go first
-        return np.array(bare.cast(pa.float64())), np.zeros(len(text), bool)
+    # The usual column needs only a cast. But that would misread a point for thousands.
+    if mark == "." or not holding(text, ".").any():
+        bare = text if mark == "." else replaced(text, ",", ",", ".")
+        bare = without(bare, among(text, [""]))
+        with suppress(pa.ArrowInvalid):
+            bare[:_BLOCK].cast(pa.float64())  # a cast is slow to fail, so a few cells go first
+            return np.array(bare.cast(pa.float64())), np.zeros(len(text), bool)
 
     bare, units = plain(text, mark)
     values = np.array(bare.cast(pa.float64()))

@@ -65,6 +65,10 @@ class Parquet(Source):
     def _check_cases(self, *_: Any) -> None:
         """Nobody types between the rows of a Parquet file."""
 
+    def _by_cost(self) -> Iterable[int]:
+        kinds = self._data.schema.types
+        return sorted(range(self.width), key=lambda i: not pa.types.is_integer(kinds[i]))
+
     def _labels(self, batch: Batch, positions: Iterable[int]) -> Iterable[int]:
         # Another column is slow to read, and among many rows the sums give a total away.
         return sorted(positions) if len(batch.rows) > FIRST_ROWS else range(self.width)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from optclass.tables._arrays import Mask, Text, among, matches, raw
+from optclass.tables._arrays import Mask, Text, among, matches, raw, without
 
 Column: TypeAlias = "pd.Series[Any]"
 
@@ -111,7 +111,7 @@ def sample(column: Column) -> Column:
 
 
 def as_column(text: Text, missing: Mask, like: Column) -> Column:
-    values = pd.arrays.ArrowStringArray(pc.if_else(missing, None, text) if missing.any() else text)
+    values = pd.arrays.ArrowStringArray(without(text, missing) if missing.any() else text)
     return pd.Series(values, like.index, name=like.name)
 
 

@@ -7,12 +7,14 @@ row a stray quote lies. So a stretch with an odd quote or an odd row goes throug
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,12 +23,14 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from optclass.tables._arrays import holding
+from optclass.tables._arrays import Text, holding
 from optclass.tables._text import Column
 from optclass.tables.sources import HEADER_WITHIN, Batch, Record, Source, headers
 
 _STRAY = "Look for a stray quote; inside a quoted field, a quote is written twice."
-_STRETCH = 2**19  # characters for each column, up to 64 columns
+_STRETCH = 2**18  # characters for each column, up to 64 columns
+_AHEAD = 3  # stretches that are split at once
+_Job = TypeVar("_Job")
 
 
 class CsvFile(Source):
@@ -68,22 +72,30 @@ class CsvFile(Source):
         with self._open(self._start) as file:
             records = self._records(file, self.header_row + 1)
             first = next((record for record in records if record[1]), (0, self.header))
-        row = self.header_row + 1
-        with self._open(self._start) as file:
-            while text := file.read(_STRETCH * min(self.width, 64)) + file.readline():
-                columns = self._split(text, row, first) or self._split_odd(text, file, row, first)
+        row, size = self.header_row + 1, _STRETCH * min(self.width, 64)
+        with self._open(self._start) as file, ThreadPoolExecutor(_AHEAD) as pool:
+            texts = iter(lambda: file.read(size) + file.readline(), "")
+            jobs = _ahead((text, pool.submit(self._split, text, len(first[1]))) for text in texts)
+            for text, job in jobs:
+                if split := job.result():
+                    columns, with_breaks = split
+                    for i, record in with_breaks:
+                        self._check_quotes(row + i, record)
+                else:
+                    columns = self._split_odd(chain([text], (t for t, _ in jobs)), row, first)
                 yield _batch(columns, row)
                 row += len(columns[0])
 
-    def _split(self, text: str, row: int, first: Record) -> list[Any] | None:
-        """The columns, or None if a row or a quote is odd."""
+    def _split(self, text: str, width: int) -> tuple[list[Text], list[Record]] | None:
+        """The columns and the records of several lines, or None if a row or a quote is odd."""
         data, quoted = np.frombuffer(text.encode(), np.uint8), '"' in text
-        types = dict.fromkeys(map(str, range(len(first[1]))), pa.large_string())
+        types = dict.fromkeys(map(str, range(width)), pa.large_string())
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(self._well_quoted(data) if quoted else data)),
-                # In two blocks, as a row that spans three can hang an older pyarrow.
-                pyarrow.csv.ReadOptions(column_names=list(types), block_size=len(data) // 2 + 1),
+                pyarrow.csv.ReadOptions(
+                    column_names=list(types), use_threads=False, block_size=len(data) + 1
+                ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator, newlines_in_values=quoted, ignore_empty_lines=False
                 ),
@@ -91,17 +103,18 @@ class CsvFile(Source):
             )
         except ValueError:
             return None
-        columns: list[Any] = table.columns
+        columns = table.combine_chunks().to_batches()[0].columns
         longest = [pc.max(pc.binary_length(column)).as_py() for column in columns]
-        beyond = any(longest[len(self.header) :]) or len(columns) < self.width
+        beyond = any(longest[len(self.header) :]) or width < self.width
         if beyond or max(longest) > csv.field_size_limit():
             return None
-        if quoted:
-            broken = np.any([holding(c.combine_chunks(), "\r\n") for c in columns], axis=0)
-            records = zip(*(column.filter(broken).to_pylist() for column in columns), strict=True)
-            for i, record in zip(np.flatnonzero(broken).tolist(), records, strict=True):
-                self._check_quotes(row + i, list(record))
-        return columns
+        if not quoted:
+            return columns, []
+        rows = np.flatnonzero(np.any([holding(column, "\r\n") for column in columns], axis=0))
+        records = map(
+            list, zip(*(column.take(rows).to_pylist() for column in columns), strict=True)
+        )
+        return columns, list(zip(rows.tolist(), records, strict=True))
 
     def _well_quoted(self, data: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """The bytes, without the space that may stand before an opening quote."""
@@ -117,15 +130,24 @@ class CsvFile(Source):
             raise ValueError("A quote is out of place.")
         return np.delete(data, opening[spaced] - 1) if spaced.any() else data
 
-    def _split_odd(self, text: str, rest: TextIO, row: int, first: Record) -> list[Any]:
-        lines, records = io.StringIO(text, newline=""), []
-        for number, record in self._records(chain(lines, rest), row):
-            if record and not len(record) == len(first[1]) == len(self.header):
+    def _split_odd(self, texts: Iterator[str], row: int, first: Record) -> list[Text]:
+        """The columns of the first stretch, and of the next ones if a field runs on into them."""
+        left: deque[str] = deque()
+
+        def lines() -> Iterator[str]:
+            for text in texts:
+                left.extend(io.StringIO(text, newline=""))
+                while left:
+                    yield left.popleft()
+
+        cells, width = [], len(first[1])
+        for number, record in self._records(lines(), row):
+            if record and not len(record) == width == len(self.header):
                 self._check_length(number, record, *first)
-            records.append(record or [""] * len(first[1]))
-            if lines.tell() == len(text):
+            cells += record or [""] * width
+            if not left:
                 break
-        return [pa.array(column, pa.large_string()) for column in zip(*records, strict=True)]
+        return [pa.array(cells[i::width], pa.large_string()) for i in range(width)]
 
     def _records(self, lines: Iterable[str], row: int) -> Iterator[Record]:
         """The records from this row on. An empty one has no cells."""
@@ -166,7 +188,15 @@ class CsvFile(Source):
             raise self.fail(row, f"a quoted field holds what look like rows. {_STRAY}")
 
 
-def _batch(columns: list[Any], row: int) -> Batch:
+def _ahead(jobs: Iterator[_Job]) -> Iterator[_Job]:
+    """The same jobs, each started a few turns before it is needed."""
+    started = deque(islice(jobs, _AHEAD))
+    while started:
+        yield started.popleft()
+        started.extend(islice(jobs, 1))
+
+
+def _batch(columns: list[Text], row: int) -> Batch:
     rows = pd.RangeIndex(row, row + len(columns[0]))
 
     @cache

@@ -100,7 +100,7 @@ class Source(ABC):
     def read(self, positions: Collection[int]) -> dict[int, Column]:
         """These columns, indexed by row, without the rows in which every column is empty."""
         parts: dict[int, list[Column]] = {i: [] for i in positions}
-        every = dict.fromkeys([*positions, *range(self.width)], "")  # the asked ones are at hand
+        every = dict.fromkeys([*positions, *self._by_cost()], "")  # the asked ones are at hand
         last, last_row = None, self.header_row
         for batch in self.batches():
             filled = ~batch.holds(every.items(), np.ones(len(batch.rows), bool))
@@ -135,6 +135,10 @@ class Source(ABC):
                 if is_footer and self.width > 1 and among(stripped(column), [start]).sum() == 1:
                     raise self.no_case(row, start)
                 return
+
+    def _by_cost(self) -> Iterable[int]:
+        """All columns, the quickest to fetch first."""
+        return range(self.width)
 
     def _labels(self, batch: Batch, positions: Iterable[int]) -> Iterable[int]:
         """The columns in which a footer's label is looked for."""
