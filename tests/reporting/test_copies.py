@@ -40,6 +40,9 @@ def test_copies_are_no_evidence_for_a_score_even_under_ids_of_their_own(table):
 TIMES = {
     "one to six times": lambda y, rng: rng.integers(1, 7, len(y)),
     "a third twice": lambda y, rng: 1 + (rng.random(len(y)) < 1 / 3),
+    "a few thirty times": lambda y, rng: np.where(np.arange(len(y)) < 60, 30, 1),
+    "a skewed join": lambda y, rng: np.minimum(rng.zipf(1.7, len(y)), 200),
+    "heavily oversampled hits": lambda y, rng: np.where(y, 30, 1),
     "oversampled hits": lambda y, rng: np.where(y, 4, 1),
 }
 
@@ -52,6 +55,16 @@ def test_uneven_copies_are_found_whatever_the_join_brought(times, named):
     table = studies.copied(people, TIMES[times](people["sold"], rng), rng)
     table = table.assign(row=range(len(table)), product=rng.integers(5, size=len(table)))
     assert n_originals(table, named) == 500
+
+
+def test_copies_that_cannot_be_told_from_chance_do_not_flatter_the_model():
+    rng, stated = np.random.default_rng(0), []
+    for _ in range(4):
+        people = pd.DataFrame(rng.integers(4, size=(500, 5))).assign(sold=rng.random(500) < 0.2)
+        table = studies.copied(people, rng.integers(1, 9, 500), rng)
+        page = oc.report(table, label="sold", features=range(5), rng=rng)
+        stated.append(page.to_frame()["hit_rate"].iloc[0])
+    assert np.mean(stated) < 0.2 + 3 * 0.04  # four lists of about 40 clients, widened
 
 
 def test_a_file_that_was_pasted_twice_is_found_in_coarse_columns_alone():

@@ -115,6 +115,11 @@ def test_no_case_may_pay_or_all_that_were_seen(past, safer):
     assert page.select(studies.risks(2000, np.random.default_rng(2), 1))["psi"].min() > 0.49
 
 
+def test_an_infinite_score_is_cut_like_any_other(past):
+    page = oc.report(past.assign(s=np.where(past["psi"] > 0.4, 2, -np.inf)), **PRICED, scores=["s"])
+    assert "act where “s” is above 1.5" in str(page)
+
+
 def test_the_page_names_the_score_whose_cutoff_it_gives():
     rng = np.random.default_rng(0)
     kind = rng.choice(3, 6000, p=[0.05, 0.4, 0.55])

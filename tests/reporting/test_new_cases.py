@@ -23,6 +23,9 @@ def both(request):
         (lambda income: (income / 1000).round(), "about 1,000 times too small"),
         (lambda income: income * 100, "about 100 times too large"),
         (lambda income: income * 0, "0 in every row"),
+        (lambda income: income * (income.index < 90), "0 in 97% of the rows"),
+        (lambda income: income * 0 + 36_000, "the same value in every row"),
+        (lambda income: income * np.where(income.index % 4, 1, 1e5), "which it hardly ever had"),
         (lambda income: -income, "which it hardly ever had"),
         (np.log, "must have values like"),
         (lambda income: income.where(income.index < 1000), "gaps: 2,000 of 3,000 cases"),
@@ -85,7 +88,7 @@ def test_a_scores_unit_matters_to_a_cutoff_and_not_to_a_budget(table):
         assert page.select(new, 0.1).index.equals(page.select(table, 0.1).index)
         with pytest.raises(ValueError, match=f"^{name}.*100 times too large"):
             page.select(new)
-        with pytest.raises(ValueError, match=f"^{name}.*0 in every row"):
+        with pytest.raises(ValueError, match=f"^{name}.*the same value in every row"):
             page.select(table.assign(**{name: 0}), 0.1)
 
 
@@ -108,6 +111,20 @@ def test_new_cases_that_mostly_lack_a_score_are_refused(table, wish):
     new = studies.clients(2000, np.random.default_rng(1))
     with pytest.raises(ValueError, match=r"^sharp.*1,900 of 2,000 cases have none, and 100 have"):
         page.select(new.assign(sharp=new["sharp"].where(new.index < 100)), **wish)
+
+
+def test_a_cutoff_does_not_pass_over_many_unscored_cases_in_silence(table):
+    page = oc.report(table, label="sold", scores=["sharp"], value=100, cost=30, rng=0)
+    with pytest.raises(ValueError, match="many gaps: 500 of 1,500 cases have none"):
+        page.select(table.assign(sharp=table["sharp"].where(table.index < 1000)))
+
+
+def test_all_zero_may_be_a_segment_where_zero_is_common_but_it_is_no_score(table):
+    table["debt"] = table["x"].clip(lower=0)
+    none = table[table["debt"] == 0]
+    assert len(oc.report(table, label="sold", features=["debt", "kind"], rng=0).select(none))
+    with pytest.raises(ValueError, match=r"^debt.*the same value in every row"):
+        oc.report(table, label="sold", scores=["debt"], rng=0).select(none)
 
 
 def test_unscored_cases_never_fill_a_list(table):

@@ -75,8 +75,9 @@ def test_any_console_can_print_the_page(table, monkeypatch, encoding):
 @pytest.mark.parametrize("scores", [[], ["sharp", "blunt"]])
 def test_a_pickled_report_holds_no_rows_and_gives_the_same_list(scores):
     table = report_studies.clients(20_000, np.random.default_rng(0)).assign(note="confidential")
+    table["agent"] = [f"confidential {k % 50}" for k in range(len(table))]
     table["order"] = np.random.default_rng(1).lognormal(2, 0.3, len(table))
-    settings = FULL | {"scores": scores, "features": ["x", "kind"], "value": "order"}
+    settings = FULL | {"scores": scores, "features": ["x", "kind", "agent"], "value": "order"}
     page, arrays = oc.report(table, **settings, groups="id", rng=0), []
 
     class Watching(pickle.Pickler):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit
 
 import optclass as oc
 import report_studies as studies
@@ -58,6 +59,22 @@ def test_a_lasting_signal_is_found_and_one_that_has_faded_is_not_promised():
     faded = pd.concat([lasting[lasting["day"] < "2025-07"], noise[noise["day"] >= "2025-07"]])
     assert oc.report(faded, **DATED).to_frame()["low"].iloc[0] > 0.15
     assert "No ranking is shown to beat" in str(oc.report(faded, **DATED, time="day"))
+
+
+@pytest.mark.parametrize("columns", [{"features": ["x"]}, {"scores": ["x"]}])
+@pytest.mark.parametrize(("then", "now"), [(-3, -1.5), (-1, -2.5)])
+def test_where_the_rate_has_moved_the_cutoff_still_pays(columns, then, now):
+    rng = np.random.default_rng(0)
+
+    def cases(year):
+        x = rng.normal(size=len(year))
+        psi = expit(x + np.where(year < 2024, then, now))
+        return pd.DataFrame({"year": year, "x": x, "psi": psi, "sold": rng.random(len(x)) < psi})
+
+    past, fresh = cases(rng.integers(2022, 2026, 20_000)), cases(np.full(20_000, 2026))
+    page = oc.report(past, label="sold", **columns, time="year", value=100, cost=25, rng=0)
+    gain = 100 * fresh["psi"] - 25
+    assert gain[page.select(fresh).index].sum() > 0.7 * gain.clip(lower=0).sum()
 
 
 def test_the_limits_of_a_score_take_in_the_worst_period_and_the_best():

@@ -29,7 +29,10 @@ class Benchmark:
     held_out: Floats | None = None
     n_fits: int = 0
     uses_prices: bool = False  # and so ranks by probability × value − cost
-    model: Model | None = None  # of all the rows, if there is no score of the user's to rank by
+    # With no score of the user's to rank by: a model of all the rows and, under a time, its scores
+    # of the judged ones. Where the rates have moved, those are on another scale than `held_out`.
+    model: Model | None = None
+    refitted: Floats | None = None
 
     @classmethod
     def of(cls, cases: Cases, rng: np.random.Generator) -> "Benchmark":
@@ -38,7 +41,10 @@ class Benchmark:
             return cls("there is no feature to use")
         if not _has_enough(cases, slice(None)):
             return cls(f"it needs at least {FEWEST_CLIENTS} clients of each class")
-        y, fold = cases.positive, _folds.deal_folds(cases.positive, cases.client, rng)
+        y, together = cases.positive, cases.client
+        if "groups" not in cases.design:
+            together = _folds.look_alikes(list(cases.features.values()))
+        fold = _folds.deal_folds(y, together, rng)
 
         def signs_of(feature: Feature) -> LeakSigns:
             codes = cases.features[feature]
@@ -94,11 +100,18 @@ class Benchmark:
 
         tasks = list(zip(splits, rng.spawn(len(splits)), strict=True))
         models = side_by_side(fitted, tasks, "challenger")
-        self.model = None if cases.scores else models[-1]
-        self.held_out, self.uses_prices = held_out[self.judged], _are_known_beforehand(cases)
-        if self.uses_prices:
-            prices = cases.take(self.judged).prices
-            self.held_out = self.held_out * prices["value"] - prices["cost"]
+        self.uses_prices, prices = _are_known_beforehand(cases), cases.take(self.judged).prices
+
+        def as_score(probability: Floats) -> Floats:
+            if self.uses_prices:
+                return np.asarray(probability * prices["value"] - prices["cost"])
+            return probability
+
+        self.held_out = as_score(held_out[self.judged])
+        if not cases.scores:
+            self.model = models[-1]
+        if self.model and cases.time is not None:
+            self.refitted = as_score(self.model.probabilities(codes[:, self.judged]))
 
 
 def _has_enough(cases: Cases, rows: NDArray[Any] | slice) -> bool:

@@ -62,7 +62,10 @@ def read_time(column: Column) -> Floats:
             f"{column[unread].iloc[0]!r} in {column.name}, and {unread.sum():,} such values in all."
         )
     if len(np.unique(moments[~np.isnan(moments)])) < 2:
-        raise ValueError(f"time must name a column with two dates or more; {column.name} has not.")
+        raise ValueError(
+            f"time must name a column with two dates or more, whatever the time of day; "
+            f"found one in {column.name}."
+        )
     return moments
 
 

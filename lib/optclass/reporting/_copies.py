@@ -18,10 +18,11 @@ from optclass.tables.cells import Column
 # Sets of like rows whose outcomes should have differed. That none do has a chance of about e^-12.
 _FEWEST_SURPRISES = 12
 _STRAYS = 0.05  # of those may differ all the same, since some rows agree by chance
-_MOST_COPIES, _LARGEST_SHARE = 20, 0.005  # a set of rows that passes both is a category
+_FEWEST_SETS = 100  # with fewer, a column that settles the outcome is a rule or a leak
+_LARGE, _STRETCHES = 20, 20  # rows of a set; parts of a column's range
 _FEWEST_KINDS = 50  # of row, whose counts do not all share a factor by chance or by design
 _BEYOND_CHANCE = 2  # times as often as unrelated columns would make rows agree
-_KEPT = 0.8  # a column that splits few of the sets was copied with them
+_SPLIT = 0.3  # a column that splits fewer of the sets was copied with them
 
 
 def find_copies(
@@ -38,17 +39,19 @@ def find_copies(
     best, most = None, 0
     for key in chain(columns, _ever_finer(now, positive)):
         # A coarse key can find some copies, and leave the rest in one large category.
-        placed = int(np.count_nonzero(~_is_category(key)[key]))
+        placed = int(np.count_nonzero(~_is_category(key, positive)[key]))
         if placed > most and _are_copies(key, positive):
             best, most = key, placed
         if most == len(key):
             break
     if best is None:
         return None
-    for codes in chain(later, [positive.astype(np.intp)]):
+    for codes in later:
         finer = _crossed(best, codes)
-        best = finer if _repeats(finer) >= _KEPT * _repeats(best) else best
-    return _numbered(np.where(_is_category(best)[best], -1 - np.arange(len(best)), best))
+        if finer.max() - best.max() <= _SPLIT * np.count_nonzero(np.bincount(best) > 1):
+            best = finer
+    alone = _is_category(best, positive)[best]
+    return _numbered(np.where(alone, -1 - np.arange(len(best)), best))
 
 
 def _coded(columns: Iterable[Column]) -> Iterator[Indices]:
@@ -86,10 +89,9 @@ def _agreement(key: Indices) -> float:
 
 
 def _tells_the_outcome(codes: Indices, positive: NDArray[np.bool_]) -> bool:
-    """Whether stretches of its values, too large to be copies, explain most of the variance."""
-    rows = np.bincount(codes)
-    length = max(2 * _MOST_COPIES, _LARGEST_SHARE * len(codes))
-    stretch = _numbered(((np.cumsum(rows) - rows / 2) // length).astype(np.intp))[codes]
+    """Whether its few values, or stretches of its many, explain most of the variance."""
+    n_values = codes.max() + 1
+    stretch = codes if n_values <= 2 * _STRETCHES else codes * _STRETCHES // n_values
     rate = np.bincount(stretch, positive) / np.bincount(stretch)
     return bool(rate[stretch].var() > positive.var() / 2)
 
@@ -106,18 +108,21 @@ def _repeats(key: Indices) -> int:
     return int(len(key) - key.max() - 1)
 
 
-def _is_category(key: Indices) -> NDArray[np.bool_]:
-    return np.bincount(key) > max(_MOST_COPIES, _LARGEST_SHARE * len(key))
+def _is_category(key: Indices, positive: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which sets are large, and have both outcomes."""
+    rows, hits = np.bincount(key), np.bincount(key, positive)
+    return (rows > _LARGE) & (hits > 0) & (hits < rows)
 
 
 def _are_copies(key: Indices, positive: NDArray[np.bool_]) -> bool:
     """Compares two rows of one set, and one row of it with one of the next set."""
     rows, hits = np.bincount(key), np.bincount(key, positive)
-    sets = (rows > 1) & ~_is_category(key)
+    sets = rows > 1
     within = (2 * hits * (rows - hits))[sets] @ (1 / (rows * (rows - 1))[sets])
     rate, next_rate = hits / rows, np.roll(hits / rows, -1)
     across = (rate + next_rate - 2 * rate * next_rate)[sets].sum()
-    return bool(across >= _FEWEST_SURPRISES and within <= _STRAYS * across)
+    enough = len(rows) >= _FEWEST_SETS and across >= _FEWEST_SURPRISES
+    return bool(enough and within <= _STRAYS * across)
 
 
 def _in_multiples(columns: list[Indices], positive: NDArray[np.bool_]) -> Indices | None:

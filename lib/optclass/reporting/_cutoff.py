@@ -54,6 +54,15 @@ def find_cutoff(score: Floats, gain: Floats, sample: Sample, break_even: float |
     return Cutoff(cutoff, min(round(float(taken[end]), 12), 1.0))
 
 
+def on_another_scale(cutoff: Cutoff, score: Floats, sample: Sample) -> Cutoff:
+    """The cut-off that takes the same share of these cases under another score."""
+    falling, tie = np.unique(-score, return_inverse=True)
+    taken = np.r_[0, np.cumsum(np.bincount(tie, sample.share))]
+    if not np.isfinite(cutoff.score):
+        return cutoff
+    return cutoff._replace(score=_between(-falling, np.abs(taken - cutoff.share).argmin()))
+
+
 def _paying(taken: Floats, profit: Floats, top: int | np.intp) -> int:
     """How many of these ties lie before the line's root. Without a falling line, up to the top."""
     size = np.diff(taken)
@@ -74,7 +83,7 @@ def _between(levels: Floats, end: int | np.intp) -> float:
         return np.inf
     high, finite = levels[end - 1], levels[np.isfinite(levels)]
     spacing = np.ptp(finite) / len(finite) if len(finite) > 1 else 1.0
-    low = levels[end] if end < len(levels) else high - spacing
+    low = levels[end] if end < len(levels) and levels[end] > -np.inf else high - spacing
     if not np.isfinite([low, high]).all():
         return float(low)
     middle = low / 2 + high / 2

@@ -31,7 +31,7 @@ class Feature:
 
     name: Any
     kind: Literal["number", "date", "category"]
-    levels: NDArray[Any]  # the categories, commonest first, or the top of each stretch of numbers
+    levels: NDArray[Any]  # the categories' hashes, commonest first, or the top of each bin
     day_first: bool | None = None  # of written dates, if the report's table showed it
 
     @classmethod
@@ -45,7 +45,7 @@ class Feature:
         feature = None if is_category or called_id else cls._if_ordered(filled, n_values)
         if feature is None:
             counts = pd.Series(_categories(filled)).value_counts().sort_index()
-            levels = counts.sort_values(ascending=False, kind="stable").index.to_numpy(object)
+            levels = _hashed(counts.sort_values(ascending=False, kind="stable").index)
             feature = cls(filled.name, "category", levels)
             rows_per_value = _ROWS_PER_CATEGORY if called_id else 2
             is_id = len(levels) > max(_MOST_CELLS, len(filled) / rows_per_value)
@@ -86,7 +86,7 @@ class Feature:
     def codes(self, column: Column) -> Indices:
         if self.kind == "category":
             words = _categories(column)
-            found = pd.Index(self.levels).get_indexer(words.categories)
+            found = pd.Index(self.levels).get_indexer(pd.Index(_hashed(words.categories)))
             return np.asarray(np.r_[np.where(found < 0, len(self.levels), found), -1][words.codes])
         values = self.values(column)
         return np.where(np.isnan(values), -1, np.searchsorted(self.levels, values))
@@ -106,6 +106,11 @@ def _categories(column: Column) -> pd.Categorical:
     same = [{True: "1", False: "0", None: word}[cells.truth(word)] for word in words.categories]
     codes, levels = pd.factorize(pd.Index(same, dtype=object), sort=True)
     return pd.Categorical.from_codes(np.r_[codes, -1][words.codes], levels)
+
+
+def _hashed(words: "pd.Index[Any]") -> NDArray[np.uint64]:
+    """A report may be passed on, and its categories may be people's names."""
+    return np.asarray(pd.util.hash_array(words.to_numpy(object)))
 
 
 def _tops(values: Floats) -> Floats:

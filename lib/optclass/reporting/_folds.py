@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from optclass._inputs import Floats
@@ -10,6 +11,7 @@ from optclass.decisions._plans import Indices
 
 FOLDS = 5
 FEWEST_CLIENTS = 2 * FOLDS  # of each class
+_FEWEST_PATTERNS, _MOST_ALIKE = 100, 20
 
 
 class Split(NamedTuple):
@@ -26,9 +28,29 @@ def deal_folds(positive: NDArray[np.bool_], client: Indices, rng: np.random.Gene
     return fold[client]
 
 
+def look_alikes(columns: list[Indices]) -> Indices:
+    """Numbers from 0 that join the small sets of rows with equal codes, so that no fold splits one.
+
+    Among coarse features, copies cannot be told from rows that agree by chance. Either way, a model
+    should know such a rare combination by its parts. One category of a single column has no parts.
+    """
+    key = pd.DataFrame(dict(enumerate(columns))).groupby(list(range(len(columns))), sort=False)
+    pattern, alone = key.ngroup().to_numpy(), np.arange(len(columns[0]))
+    if key.ngroups < max(_FEWEST_PATTERNS, *(2 * codes.max() for codes in columns)):
+        return alone
+    is_small = np.bincount(pattern)[pattern] <= _MOST_ALIKE
+    return pd.factorize(np.where(is_small, pattern, -1 - alone))[0]
+
+
 def at_random(fold: Indices) -> list[Split]:
     """Cross-validation."""
     return [Split(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(FOLDS)]
+
+
+def later_half(time: Floats) -> NDArray[np.bool_]:
+    """As nearly as equal dates allow."""
+    distinct, rows = np.unique(time, return_counts=True)
+    return np.asarray(time > distinct[np.abs(np.cumsum(rows) - len(time) / 2).argmin()])
 
 
 def by_time(time: Floats, client: Indices, fold: Indices) -> list[Split]:
@@ -37,8 +59,7 @@ def by_time(time: Floats, client: Indices, fold: Indices) -> list[Split]:
     A model must not have met a client either. Where some have rows in both halves, each fold of
     the later half gets a model of its own, which leaves out the clients of that fold.
     """
-    distinct, rows = np.unique(time, return_counts=True)
-    later = time > distinct[np.abs(np.cumsum(rows) - len(time) / 2).argmin()]
+    later = later_half(time)
     returns = np.isin(client, client[later])
     if not returns[~later].any():
         return [Split(np.flatnonzero(~later), np.flatnonzero(later))]

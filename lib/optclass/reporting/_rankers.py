@@ -53,7 +53,7 @@ class ScoreRanker:
     def rank(self, table: pd.DataFrame, *, for_cutoff: bool) -> Ranking:
         """A budget needs only the score's order, but a cut-off needs its scale too."""
         order, values = self.score.read(column_of(table, self.score.name, "scores"))
-        self.usual.require_present(values)
+        self.usual.require_present(values, is_score=True)
         # A probability has its own scale, on which a batch may be as safe as it likes.
         is_sound = self.is_probability and as_probabilities(values) is not None
         if for_cutoff and not is_sound:

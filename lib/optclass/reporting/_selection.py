@@ -74,7 +74,8 @@ class Selector:
         lottery = np.random.default_rng(self.seed).permutation(len(table))
         queue = np.lexsort((lottery, -order))
         if wish.cutoff is not None:
-            places = int(np.count_nonzero(values > wish.cutoff))
+            passes = values > wish.cutoff if wish.cutoff > -np.inf else ~np.isnan(values)
+            places = int(np.count_nonzero(passes))
         elif wish.count is not None:
             places = min(wish.count, len(table))
         else:

@@ -119,7 +119,7 @@ def _on_profit(cases: Cases, decision: Decision, benchmark: Benchmark) -> str | 
 
 def _rule(cases: Cases, best: Best, benchmark: Benchmark) -> str:
     if best.cutoff == -np.inf:
-        return "Acting is free, so it pays for every case."
+        return "Acting pays for every case."
     cutoff, side = best.cutoff, "above"
     what = "expected profit" if benchmark.uses_prices else "probability"
     what = f"the challenger's {what}"

@@ -12,13 +12,12 @@ from numpy.typing import ArrayLike
 from optclass import _inputs
 from optclass._progress import Stages
 from optclass.reporting import _budgets, _evidence, _layout, _verdict
+from optclass.reporting._advice import decide
 from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._cases import Cases
 from optclass.reporting._columns import as_table
-from optclass.reporting._cutoff import find_cutoff
-from optclass.reporting._decision import Choice, Decision
+from optclass.reporting._decision import Choice
 from optclass.reporting._selection import Selector
-from optclass.reporting._verdict import CHALLENGER
 from optclass.reporting._words import quoted
 from optclass.tables.files import FilePath, write_new
 
@@ -31,9 +30,10 @@ class Report:
 
     ``score`` names the score to rank by, and is None for the challenger. ``cutoff`` is the score
     above which acting pays, or below which if lower is better. It is infinite if no case pays, or
-    if acting is free. ``best_budget`` is the share of the population that it takes, which may be 0.
-    Both are None if the page has no profit. A report holds no rows of your table, so a pickled one
-    can be passed on. See Chapter 13.
+    if all do. ``best_budget`` is the share of the population that it takes, which may be 0. Both
+    are None if the page has no profit. A report holds no rows of your table, so it can be pickled
+    for next month. With no scores it keeps the challenger, with the bounds of its bins and a rate
+    for each category. See Chapter 13.
 
     Examples
     --------
@@ -249,7 +249,7 @@ def _report(
         raise ValueError(" ".join([problem, *map(str, set_aside.points)]))
 
     stages.begin("decision")
-    decision, gains = _decide(cases, benchmark, budgets, rng), []
+    decision, gains = decide(cases, benchmark, budgets, rng), []
     if cases.scores and benchmark.held_out is not None:
         gains = decision.gains_of(benchmark.held_out, cases.take(benchmark.judged))
     stages.begin("calibration")
@@ -278,23 +278,3 @@ def _report(
         decision.choices,
         Selector.of(cases, decision, benchmark, int(rng.integers(2**63))),
     )
-
-
-def _decide(
-    cases: Cases, benchmark: Benchmark, budgets: list[_budgets.Budget], rng: np.random.Generator
-) -> Decision:
-    """Among the user's scores or, with none, for the challenger on the rows that judge it."""
-    prices = cases.prices
-    break_even = prices["cost"] / prices["value"] if prices and not cases.price_columns else None
-    scores: dict[Any, Any] = cases.scores
-    values, expected = cases.score_values, dict.fromkeys(cases.probabilities, break_even)
-    if not cases.scores and benchmark.held_out is not None:
-        cases = cases.take(benchmark.judged)
-        scores = values = {CHALLENGER: benchmark.held_out}
-        expected = {CHALLENGER: 0.0 if benchmark.uses_prices else break_even}
-    cutoffs = {
-        name: find_cutoff(own, cases.gain, cases.sample, expected.get(name))
-        for name, own in values.items()
-        if prices
-    }
-    return Decision(cases, scores, budgets, cutoffs, rng)
