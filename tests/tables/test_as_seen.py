@@ -186,7 +186,7 @@ def test_another_encoding_names_the_option(tmp_path, encoding):
     assert read_table(file, text=["job"], encoding=encoding)["job"].iloc[-1] == "né"
 
 
-@pytest.mark.parametrize("stretch", [7, 20, 64, 1000])
+@pytest.mark.parametrize("stretch", [2, 5, 16, 1000])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_where_a_long_file_is_cut_changes_nothing(read, monkeypatch, stretch, end):
     monkeypatch.setattr(csv_files, "_STRETCH", stretch)
@@ -276,3 +276,12 @@ def test_long_decimals_keep_every_digit(parquet):
     file = parquet({"id": pa.array([Decimal(2**60 + 1), Decimal(7)], pa.decimal128(38, 0))})
     assert read_table(file, numbers=["id"])["id"].tolist() == [2**60 + 1, 7]
     assert read_table(file, text=["id"])["id"].tolist() == [str(2**60 + 1), "7"]
+
+
+def test_a_long_file_names_its_first_fault(read):
+    rows = [f"{i};{i},5;cook" for i in range(60_000)]
+    table = read(" / ".join(["id;x;job", *rows]), numbers=["id", "x"], either=["job"])
+    np.testing.assert_array_equal(table["x"], table["id"] + 0.5)
+    rows[55_000] = "old;new;cook"
+    with pytest.raises(ValueError, match="row 55002: id must be a number"):
+        read(" / ".join(["id;x;job", *rows]), numbers=["id", "x"])

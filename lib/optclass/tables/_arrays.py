@@ -28,21 +28,28 @@ def raw(text: Text) -> NDArray[np.uint8]:
     return np.frombuffer(text.buffers()[2] or b"", np.uint8)
 
 
+def _blocks(data: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
+    """Views that fit the processor's cache."""
+    return [data[start : start + 2**16] for start in range(0, len(data), 2**16)]
+
+
 def holding(text: Text, characters: str) -> Mask:
     """Which cells hold any of these characters of ASCII."""
     found = np.zeros(len(text), bool)
     for character in characters:
-        if (raw(text) == ord(character)).any():
+        if any(ord(character) in block.tobytes() for block in _blocks(raw(text))):
             found |= np.array(pc.match_substring(text, character))
     return found
 
 
 def replaced(text: Text, first: str, last: str, new: str) -> Text:
     """With a new character of ASCII in place of each from the first to the last."""
-    data = raw(text)
-    is_old = (data - np.uint8(ord(first)) <= ord(last) - ord(first)).view(np.uint8)
-    # Bytes wrap round, and their arithmetic is several times as fast as `np.where`.
-    buffers = [*text.buffers()[:2], pa.py_buffer(data + is_old * (np.uint8(ord(new)) - data))]
+    data = pa.allocate_buffer(len(raw(text)))
+    for old, out in zip(_blocks(raw(text)), _blocks(np.frombuffer(data, np.uint8)), strict=True):
+        is_old = (old - np.uint8(ord(first)) <= ord(last) - ord(first)).view(np.uint8)
+        # Bytes wrap round, and their arithmetic is several times as fast as `np.where`.
+        out[:] = old + is_old * (np.uint8(ord(new)) - old)
+    buffers = [*text.buffers()[:2], data]
     return pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)
 
 

@@ -100,7 +100,7 @@ def _parse(text: Text, mark: str) -> tuple[NDArray[np.float64], Mask]:
         bare = without(bare, among(text, [""]))
         with suppress(pa.ArrowInvalid):
             bare[:_BLOCK].cast(pa.float64())  # a cast is slow to fail, so a few cells go first
-            return np.array(bare.cast(pa.float64())), np.zeros(len(text), bool)
+            return bare.cast(pa.float64()).to_numpy(False, writable=True), np.zeros(len(text), bool)
 
     bare, units = plain(text, mark)
     values = np.array(bare.cast(pa.float64()))

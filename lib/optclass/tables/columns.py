@@ -19,6 +19,7 @@ from optclass.tables.sources import Source
 from optclass.tables.totals import totals_row
 
 _EXACT = 2**53  # a float holds every whole number up to here
+_MANY = 50_000  # rows, below which threads cost more than they save
 _SURE = r"(-|0,|0\.\d{3}|[\d.]+\.\d+,).*"  # no version, date or list begins so
 
 
@@ -35,8 +36,9 @@ def read_columns(
     found = source.read(position.values())
     # pyarrow lets go of Python's lock, so the columns can share the cores.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        each: Any = pool.map if len(next(iter(found.values()))) > _MANY else map
         named = (found[i].rename(name) for name, i in position.items())
-        cells = dict(zip(position, pool.map(_in_one_piece, named), strict=True))
+        cells = dict(zip(position, each(_in_one_piece, named), strict=True))
         loose = [name for name in either if name not in [*numbers, *text]]
         numeric = [*numbers, *(name for name in loose if _numbers.looks_numeric(cells[name]))]
         mark = decimal or _decimal_mark(source, map(cells.__getitem__, numeric), found)
@@ -48,7 +50,7 @@ def read_columns(
             return _as_words(source, cells[name], as_categories=is_loose, with_gaps=allowed)
 
         names = sorted(position, key=lambda name: name in numeric)  # text first
-        columns = dict(zip(names, pool.map(convert, names), strict=True))
+        columns = dict(zip(names, each(convert, names), strict=True))
     rows = cells[names[0]].index.rename("row")
     table = pd.DataFrame(columns, rows, copy=False)
 

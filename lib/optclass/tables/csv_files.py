@@ -28,7 +28,7 @@ from optclass.tables._text import Column
 from optclass.tables.sources import HEADER_WITHIN, Batch, Record, Source, headers
 
 _STRAY = "Look for a stray quote; inside a quoted field, a quote is written twice."
-_STRETCH = 2**18  # characters for each column, up to 64 columns
+_STRETCH = 2**16  # characters, and more for a wider table, as each column has a cost per stretch
 _AHEAD = 3  # stretches that are split at once
 _Job = TypeVar("_Job")
 
@@ -72,7 +72,7 @@ class CsvFile(Source):
         with self._open(self._start) as file:
             records = self._records(file, self.header_row + 1)
             first = next((record for record in records if record[1]), (0, self.header))
-        row, size = self.header_row + 1, _STRETCH * min(self.width, 64)
+        row, size = self.header_row + 1, _STRETCH * min(self.width, 16) ** 2
         with self._open(self._start) as file, ThreadPoolExecutor(_AHEAD) as pool:
             texts = iter(lambda: file.read(size) + file.readline(), "")
             jobs = _ahead((text, pool.submit(self._split, text, len(first[1]))) for text in texts)
