@@ -34,6 +34,7 @@ import optclass as oc
         ("id,score / 1,0.2 /  / id,y,score / 2,0,0.1", "row 4: it has more fields"),
         ("id,score / 1,0.2 / 2,0.\0001", "row 3: score holds a NUL"),
         ('id,score / 1,"0.5"7', "row 2: a field does not end at its closing quote"),
+        ('id,score / 1,0.2 / 2,"0.5"7', "row 3: a field does not end at its closing quote"),
         ('score,note / 0.5,"cut off', "row 2: a field does not end at its closing quote"),
         (" /  / ", "is empty"),
     ],
