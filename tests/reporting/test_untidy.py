@@ -102,6 +102,8 @@ COLUMNS = {
     "salary": ([f"${k * 70.7:,.2f}" for k in range(N)], "number"),
     "unclear": ([f"{k % 90 + 1},250" for k in range(N)], "a decimal mark or a thousands mark"),
     "since": (DATES.dt.strftime("%b %Y"), "date"),
+    "period": (DATES.dt.strftime("%m.%Y"), "date"),
+    "quarter": (DATES.dt.to_period("Q").astype(str), "date"),
     "constant": (["a"] * N, "same value"),
     "empty": ([None] * N, "is empty"),
     "income": (RNG.lognormal(10, 1, N).round(), "number"),
@@ -273,6 +275,19 @@ def test_a_totals_row_is_refused_in_either_table(table):
         page.select(totalled)
     with pytest.raises(ValueError, match="table must hold only cases; found a totals row"):
         oc.report(totalled.fillna({"sold": False}), **SHARP)
+
+
+@pytest.mark.parametrize("name", [None, "Total"])
+def test_so_are_totals_that_no_longer_add_up(table, name):
+    page, table = oc.report(table, **SHARP), table[["id", "sharp"]]
+
+    def totalled(rows):
+        return pd.concat([rows, pd.DataFrame({"id": [name], "sharp": rows["sharp"].sum()})])
+
+    for new in totalled(table)[50:], pd.concat([totalled(table[:700]), totalled(table[700:])]):
+        with pytest.raises(ValueError, match="found a totals row"):
+            page.select(new)
+    assert len(page.select(table.assign(id=table["id"].mask(table["sharp"].rank() > 1498)))) == 150
 
 
 @pytest.mark.parametrize("end", [1 + 2e-16, np.float32(1) + np.float32(1e-7), -1e-17])

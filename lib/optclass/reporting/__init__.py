@@ -1,1 +1,1 @@
-"""The one-page report. It arranges results, and computes no statistic of its own."""
+"""The one-page report. With it are the list, and all that only those two use."""

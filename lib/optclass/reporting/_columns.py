@@ -12,6 +12,8 @@ from optclass.tables import cells
 from optclass.tables.cells import Column, simplified
 from optclass.tables.totals import totals_row
 
+_LABELS_WITHIN = 3  # columns, one of which names the rows of most tables
+
 
 def as_table(table: Any, name: str) -> pd.DataFrame:
     frame = _frames.as_pandas(table, name)
@@ -71,8 +73,9 @@ def read_time(column: Column) -> Floats:
 
 def require_no_totals(table: pd.DataFrame, used: list[Any], argument: str) -> None:
     """A total is the largest of its column, so it would head the list."""
-    columns = dict(enumerate(column_of(table, name, argument) for name in used))
-    if (row := totals_row(pd.DataFrame(columns))) is not None:
+    columns = [column_of(table, name, argument) for name in used]
+    columns += [own.reset_index(drop=True) for _, own in table.iloc[:, :_LABELS_WITHIN].items()]
+    if (row := totals_row(pd.DataFrame(dict(enumerate(columns))))) is not None:
         raise ValueError(
             f"{argument} must hold only cases; found a totals row, with the index "
             f"{table.index[[row]].tolist()[0]!r}, whose numbers add up the others. Drop it."

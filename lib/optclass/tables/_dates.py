@@ -16,11 +16,13 @@ from optclass.tables._text import Ambiguous, Column
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, None)}
+_NAMED = _MONTH | {"q1": 1, "q2": 4, "q3": 7, "q4": 10}
 _PARTS = {
     "year": r"(?P<year>\d{4}|\d\d)",
     "yyyy": r"(?P<year>\d{4})",
     "month": r"(?P<month>\d\d?)",
     "name": rf"(?P<month>{'|'.join(_MONTH)})",
+    "quarter": r"(?P<month>q[1-4])",
     "day": r"(?P<day>\d\d?)(st|nd|rd|th)?",
     "_": r"[-/., ]+",
 }
@@ -35,6 +37,9 @@ _SPELLINGS = [
         "{name}[-/., ]*{year}",
         "{yyyy}[-/]{month}",
         "{month}[-/]{yyyy}",
+        r"(?P<month>\d\d)\.(?P<year>(19|20)\d\d)",  # as 11.2025, which few decimals are like
+        "{yyyy}[-/ ]?{quarter}",
+        "{quarter}[-/ ]?{year}",
     ]
 ]
 _WEEKDAY_OR_TIME = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+|[ t,:]+\d\d?:\d\d.*"
@@ -59,7 +64,7 @@ def _read(cell: str) -> tuple[float, float, bool, bool]:
     for spelling in _SPELLINGS:
         if found := spelling.fullmatch(cell):
             year, day = int(found["year"]), int(found.groupdict().get("day", 1))
-            month = _MONTH.get(found["month"]) or int(found["month"])
+            month = _NAMED.get(found["month"]) or int(found["month"])
             if len(found["year"]) == 2:
                 year += 2000 if year < _CENTURY_TURNS else 1900
             is_open = spelling is _SPELLINGS[0]

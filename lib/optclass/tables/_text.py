@@ -19,7 +19,7 @@ Column: TypeAlias = "pd.Series[Any]"
 GAPS = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
 TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True)
 TRUTHS |= dict.fromkeys(["false", "no", "n", "0"], False)
-_SAMPLE = 1000  # cells, to spare a column a search that it is bound to fail
+_SAMPLE = 300  # cells, to spare a column a search that it is bound to fail
 _ROUNDED = 1e15  # a spreadsheet keeps 15 digits, so a longer id is damaged, and must look it
 _WHOLE = re.compile(r"(-?)0*(\d+)([.,](0|00|0{4,}))?")  # three zeros may be thousands
 

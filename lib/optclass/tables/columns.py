@@ -40,7 +40,7 @@ def read_columns(
         named = (found[i].rename(name) for name, i in position.items())
         cells = dict(zip(position, each(_in_one_piece, named), strict=True))
         loose = [name for name in either if name not in [*numbers, *text]]
-        numeric = [*numbers, *(name for name in loose if _numbers.looks_numeric(cells[name]))]
+        numeric = [*numbers, *(name for name in loose if _are_numbers(cells[name]))]
         mark = decimal or _decimal_mark(source, map(cells.__getitem__, numeric), found)
 
         def convert(name: str) -> Any:
@@ -67,6 +67,11 @@ def read_columns(
             "Fill them in, delete their rows, or name the columns in read_table's allow_missing.",
         )
     return table
+
+
+def _are_numbers(column: Column) -> bool:
+    """A month such as 10.2025 looks like one, but is none."""
+    return _numbers.looks_numeric(column) and not _dates.are_dates(column)
 
 
 def _in_one_piece(column: Column) -> Column:

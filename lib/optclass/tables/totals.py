@@ -1,8 +1,11 @@
 """Finds a row of totals by its numbers, whatever its label and wherever it stands."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +14,7 @@ from numpy.typing import NDArray
 from optclass.tables import cells
 
 _CHANCE = 1e-4  # an honest row is less likely than this to fit the sums so well
+_MOST_TOTALS, _FEWEST_ROWS = 5, 30  # in exports that were stacked; rows for each
 _LARGEST = 1e290  # beyond it, a sum could overflow
 _DIGITS = 12  # beyond these, a sum's own rounding shows
 
@@ -18,12 +22,16 @@ _DIGITS = 12  # beyond these, a sum's own rounding shows
 def totals_row(table: pd.DataFrame) -> int | None:
     """The position of a row that holds the sums of the others, if that can be no accident."""
     chances, n_numeric = defaultdict(set), 0  # a set, since a copied column is no new evidence
+    nameless = cache(partial(_nameless, table))
     for _, column in table.items():
         with suppress(ValueError):  # what cannot be read is no evidence either
             if cells.looks_numeric(column):
                 n_numeric += 1
-                if found := _sum_of_the_rest(cells.numbers(column)):
+                values = cells.numbers(column)
+                if found := _sum_of_the_rest(values):
                     chances[found[0]].add(found[1])
+                if (row := _nameless_sum(values, nameless)) is not None:
+                    return row
     for row, found_chances in chances.items():
         chance = n_numeric * prod(found_chances)
         if any(_is_only_gap(column, row) for _, column in table.items()):
@@ -31,6 +39,32 @@ def totals_row(table: pd.DataFrame) -> int | None:
         if chance < _CHANCE:
             return row
     return None
+
+
+def _nameless_sum(values: NDArray[np.float64], nameless: Callable[[], list[Any]]) -> int | None:
+    """A total that no longer adds up, since rows were dropped or exports were stacked.
+
+    It still outweighs the cases together, and only the totals lack a name.
+    """
+    values = np.where(np.abs(values) < _LARGEST, values, 0)
+    if values.max(initial=0) <= values.sum() / (2 * _MOST_TOTALS):
+        return None
+    for rows in nameless():
+        rest = np.abs(np.delete(values, rows))
+        if values[rows].min() > rest.max() and values[rows].sum() > rest.sum() / 2:
+            return int(rows[0])
+    return None
+
+
+def _nameless(table: pd.DataFrame) -> list[Any]:
+    """For each column of text that has just a few, the rows that are empty or say "Total"."""
+    found = []
+    for _, column in table.items():
+        with suppress(ValueError):
+            if column.dtype.kind == "O":
+                lacks = cells.texts(column).str.fullmatch("(?i)(grand |sub)?totals?", na=True)
+                found.append(np.flatnonzero(lacks))
+    return [rows for rows in found if 0 < len(rows) <= min(_MOST_TOTALS, len(table) / _FEWEST_ROWS)]
 
 
 def _is_only_gap(column: cells.Column, row: int) -> bool:
