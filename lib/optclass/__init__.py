@@ -1,7 +1,6 @@
 """Which binary classifier is best, and how sure we can be."""
 
 from optclass import datasets, plots, teaching
-from optclass.band import Band
 from optclass.confidence.families import (
     Family,
     LaplaceMixture,
@@ -12,17 +11,18 @@ from optclass.confidence.families import (
 from optclass.confidence.model_check import GoodnessOfFit, goodness_of_fit
 from optclass.confidence.rank_map import RankMap
 from optclass.confidence.region import ConfidenceSet, confidence_set
-from optclass.decisions.calibration import Calibration, calibration
+from optclass.core.band import Band
+from optclass.core.interval import Interval
+from optclass.core.simulation import simulate
 from optclass.decisions.profit import Profit, profit
-from optclass.decisions.room import ceiling, headroom
-from optclass.interval import Interval
+from optclass.diagnosis.calibration import Calibration, calibration
+from optclass.diagnosis.room import ceiling, headroom
 from optclass.ranking.comparison import Comparison, compare
 from optclass.ranking.curve import ImprovementCurve, improvement_curve, population_curve
 from optclass.ranking.mesh import MeshClassifier
 from optclass.ranking.selection import select_top
 from optclass.ranking.split import SplitTest, split_test
 from optclass.reporting.page import Report, report
-from optclass.simulation import simulate
 
 __all__ = [
     "Band",

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-import calibration_studies as studies
 import optclass as oc
 from measure import machine, peak_megabytes, percent, report, seconds
+from studies import calibration as studies
 
 LEVELS = [("even", 20), ("rare", 20), ("one value", 20), ("three values", 50), ("rare", 1000)]
 POWERS = [("even", 100), ("even", 1000), ("rare", 200), ("rare", 1000)]

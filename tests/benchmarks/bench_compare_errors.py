@@ -3,8 +3,8 @@
 from itertools import product
 
 import optclass as oc
-import scenarios
 from measure import percent, report, width_against_ideal
+from studies import scenarios
 
 RUNS = 2000
 

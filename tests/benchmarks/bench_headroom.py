@@ -8,10 +8,10 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import train_test_split
 
 import optclass as oc
-import room_studies as studies
 from measure import machine, peak_megabytes, percent, report
-from optclass._threads import one_thread
-from optclass.decisions._plans import Ties, best_total
+from optclass.core.threads import one_thread
+from optclass.diagnosis._plans import Ties, best_total
+from studies import room as studies
 
 RUNS = {60: 100, 1000: 100, 20_000: 60}
 HALF = np.array([0.5])

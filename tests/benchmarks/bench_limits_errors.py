@@ -1,8 +1,8 @@
 """Coverage and width of the contour, and how well it holds the exact set."""
 
-import contour_studies as studies
 import optclass as oc
 from measure import percent, report
+from studies import contours as studies
 
 
 def run(trial, n_runs):

@@ -6,9 +6,9 @@ import numpy as np
 from statsmodels.discrete.discrete_model import Logit
 from statsmodels.tools.sm_exceptions import ConvergenceWarning
 
-import contour_studies as studies
 import optclass as oc
 from measure import machine, peak_megabytes, report, seconds
+from studies import contours as studies
 
 
 def statsmodels_fit(X, y):

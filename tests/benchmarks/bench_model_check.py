@@ -2,10 +2,10 @@
 
 import numpy as np
 
-import contour_studies as studies
 import optclass as oc
 from measure import peak_megabytes, percent, report
 from optclass.confidence import model_check
+from studies import contours as studies
 
 
 def row(case):

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-import hard_samples as hard
 import optclass as oc
-import profit_studies as studies
 from measure import percent, report, width_against_ideal
+from studies import hard_samples as hard
+from studies import profits as studies
 
 
 def run(trial, n_runs):

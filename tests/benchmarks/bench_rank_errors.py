@@ -6,8 +6,8 @@ import numpy as np
 from scipy.stats import chisquare
 
 import optclass as oc
-import scenarios
 from measure import percent, report
+from studies import scenarios
 
 
 def rank_row(case, statistic):

@@ -7,7 +7,7 @@ from scipy.special import logit
 
 import optclass as oc
 from measure import machine, peak_megabytes, report, seconds
-from slow_ranks import statsmodels_rank
+from support.slow_ranks import statsmodels_rank
 
 
 def grid(side):

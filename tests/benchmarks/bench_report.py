@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 import optclass as oc
-import report_studies as studies
 from measure import machine, percent, report, seconds
+from studies import reports as studies
 
 SCORES = ["sharp", "blunt"]
 FEATURES = ["x", "kind", "joined", *(f"noise {k}" for k in range(7))]

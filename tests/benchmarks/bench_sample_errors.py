@@ -1,8 +1,8 @@
 """Levels on samples that are down-sampled, weighted, jumpy or short of positives."""
 
-import hard_samples as hard
 import optclass as oc
 from measure import percent, report, width_against_ideal
+from studies import hard_samples as hard
 
 
 def run(trial, n_runs=1000):

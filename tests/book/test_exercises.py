@@ -5,8 +5,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-import students
 from optclass.teaching.checks import checkers
+from support import students
 
 CHAPTERS = sorted((Path(__file__).parents[2] / "chapters").glob("*.ipynb"))
 

@@ -3,7 +3,8 @@
 from jupyter_client.manager import start_new_kernel
 
 SLOW = """import time, optclass as oc
-oc._progress.SECONDS_BEFORE_SHOWING = 0.05
+from optclass.core import progress
+progress.SECONDS_BEFORE_SHOWING = 0.05
 table = oc.simulate(lambda rng: time.sleep(0.1) or {}, 5)"""
 
 

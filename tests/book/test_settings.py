@@ -7,8 +7,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from made_up import santander_file
 from optclass.teaching.sliders import MIME_TYPE
+from support.made_up import santander_file
 
 CHAPTERS = Path(__file__).parents[2] / "chapters"
 

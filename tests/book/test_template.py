@@ -13,8 +13,8 @@ import polars as pl
 import pytest
 
 import optclass as oc
-import report_studies
-from made_up import SAVED_AS
+from studies import reports
+from support.made_up import SAVED_AS
 
 CHAPTER = nbformat.read(next((Path(__file__).parents[2] / "chapters").glob("13-*.ipynb")), 4)
 CODE = [cell for cell in CHAPTER.cells if cell.cell_type == "code"]
@@ -216,7 +216,7 @@ def test_the_same_result_however_a_csv_file_is_saved(tmp_path, run):
 @pytest.mark.parametrize("categories", [[], ["branch"]])
 def test_branch_codes_give_a_good_list_and_its_hit_rate(run, save, categories):
     rng = np.random.default_rng(0)
-    past, new = report_studies.branches(2000, rng), report_studies.branches(5000, rng)
+    past, new = reports.branches(2000, rng), reports.branches(5000, rng)
     files = {"FILE": save(past), "NEW_CASES": save(new[["branch", "age"]], "new.csv")}
     _, names = run(**files, LABEL="sold", FEATURES=["branch", "age"], CATEGORIES=categories)
     assert list(the_list(names)) == [ROW]
@@ -227,7 +227,7 @@ def test_branch_codes_give_a_good_list_and_its_hit_rate(run, save, categories):
 
 
 def test_a_date_an_id_and_a_leak_among_the_features_and_a_new_category(run, save):
-    past = report_studies.clients(1000, np.random.default_rng(0))
+    past = reports.clients(1000, np.random.default_rng(0))
     past["fee"] = 5 * past["sold"]
     new = pd.DataFrame({"x": [-2, 3, 0], "kind": ["north", "east", None], "joined": "2024-01-01"})
     settings = {"LABEL": "sold", "FEATURES": ["id", "x", "kind", "joined", "fee"]}
@@ -242,7 +242,7 @@ def test_a_date_an_id_and_a_leak_among_the_features_and_a_new_category(run, save
 
 def test_next_years_cases_need_the_time_to_be_named(run, save):
     rng = np.random.default_rng(0)
-    past, new = (report_studies.a_year(2000, rng, year, slope=1) for year in (2025, 2026))
+    past, new = (reports.a_year(2000, rng, year, slope=1) for year in (2025, 2026))
     settings = {"LABEL": "sold", "FEATURES": ["day", "x"], "NEW_CASES": save(new, "new.csv")}
     with pytest.raises(ValueError, match="time='day'"):
         run(FILE=save(past), **settings)
@@ -254,7 +254,7 @@ def test_next_years_cases_need_the_time_to_be_named(run, save):
 @pytest.mark.parametrize("list_budget", [None, "best"])
 def test_with_prices_a_safer_batch_gets_only_the_calls_that_pay(run, save, list_budget):
     rng = np.random.default_rng(0)
-    past, new = report_studies.risks(4000, rng), report_studies.risks(2000, rng, shift=-1)
+    past, new = reports.risks(4000, rng), reports.risks(2000, rng, shift=-1)
     files = {"FILE": save(past), "NEW_CASES": save(new, "new.csv"), "LIST_BUDGET": list_budget}
     _, names = run(**files, LABEL="sold", SCORES=["psi"], VALUE=100, COST=40)
     assert len(the_list(names)) == (new["psi"] > 0.4).sum()

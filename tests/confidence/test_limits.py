@@ -10,9 +10,9 @@ from scipy import optimize, stats
 from scipy.special import expit, log_expit, logit
 from statsmodels.discrete.discrete_model import Logit
 
-import contour_studies as studies
 import optclass as oc
 from optclass.confidence import limits
+from studies import contours as studies
 
 LAPLACE = oc.datasets.make_laplace(600, rng=0)
 FAMILIES = [

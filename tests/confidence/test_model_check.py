@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import contour_studies as studies
 import optclass as oc
 from optclass.confidence import model_check
+from studies import contours as studies
 
 
 @pytest.mark.parametrize(("case", "runs"), [("right, 2 columns", 200), ("right, 30 columns", 120)])

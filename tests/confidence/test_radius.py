@@ -8,9 +8,9 @@ from scipy import stats
 from scipy.special import expit, log_expit, logsumexp
 from statsmodels.discrete.discrete_model import Logit
 
-import contour_studies as studies
 import optclass as oc
 from optclass.confidence import radius
+from studies import contours as studies
 
 
 def test_the_truth_is_within_the_measured_radius_and_not_within_three_quarters_of_it():

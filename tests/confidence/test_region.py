@@ -12,9 +12,9 @@ from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
 import optclass as oc
-import scenarios
 from optclass.confidence import design, statistics
-from slow_ranks import statsmodels_rank
+from studies import scenarios
+from support.slow_ranks import statsmodels_rank
 
 STATISTICS = ["deviance", "score", "mle"]
 LAPLACE = oc.datasets.make_laplace(150, rng=0)

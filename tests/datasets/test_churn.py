@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import optclass as oc
-from made_up import SAVED_AS, churn_file
 from optclass.datasets import churn
+from support.made_up import SAVED_AS, churn_file
 
 
 @pytest.mark.churn

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import optclass as oc
-from made_up import SAVED_AS, santander_file
+from support.made_up import SAVED_AS, santander_file
 
 VARIABLES = ["var_6", "var_12", "var_81", "var_139"]
 

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import definitions
 import optclass as oc
-import profit_studies as studies
+from studies import profits as studies
+from support import definitions
 
 ROW = st.tuples(*(st.integers(a, b) for a, b in [(0, 1), (0, 3), (-5, 50), (0, 9), (1, 4)]))
 

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 
-import hard_samples
 import optclass as oc
-import scenarios
+from studies import hard_samples, scenarios
 
 
 def sample(n=400, decimals=1):

@@ -9,9 +9,8 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-import hard_samples
 import optclass as oc
-import scenarios
+from studies import hard_samples, scenarios
 
 
 def three_scores(n=600):

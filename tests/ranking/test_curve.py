@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score, roc_curve
 
-import definitions
 import optclass as oc
+from support import definitions
 
 TWENTIETHS = [Fraction(k, 20) for k in range(1, 21)]
 

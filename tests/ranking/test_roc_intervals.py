@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-import hard_samples
 import optclass as oc
+from studies import hard_samples
 
 
 def duels(y, score):

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import ndtri
 
 import optclass as oc
-import profit_studies as studies
+from studies import profits as studies
 
 
 @pytest.fixture(scope="module")

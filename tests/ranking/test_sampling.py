@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 
-import definitions
-import hard_samples
 import optclass as oc
+from studies import hard_samples
+from support import definitions
 
 BUDGETS = [0.05, 0.3, 1]
 

@@ -15,7 +15,7 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-import students
+from support import students
 
 ROOT = Path(__file__).parents[2]
 COURSE = Path(os.environ.get("BOOK_COURSE") or ROOT / "_build" / "course")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import optclass as oc
-import report_studies
+from studies import reports
 
 NAME = '<img src=x onerror="alert(1)"> $a$ ' + "long" * 15
 
@@ -15,7 +15,7 @@ NAME = '<img src=x onerror="alert(1)"> $a$ ' + "long" * 15
 def file(tmp_path_factory):
     """A full page: 4 budgets, 5 scores, 30 features, a profit, and much to set aside."""
     rng = np.random.default_rng(0)
-    table = report_studies.clients(2000, rng).rename(columns={"sharp": NAME})
+    table = reports.clients(2000, rng).rename(columns={"sharp": NAME})
     models = {f"model {k}": table["psi"] ** k * rng.random(2000) for k in (1, 2, 3)}
     noise = {
         f"feature {k}": np.where(rng.random(2000) < 0.1, np.nan, rng.random(2000))

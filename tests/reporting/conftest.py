@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-import report_studies
+from studies import reports
 
 
 @pytest.fixture
 def table():
-    return report_studies.clients(1500, np.random.default_rng(0))
+    return reports.clients(1500, np.random.default_rng(0))

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import optclass as oc
-import report_studies as studies
 from optclass.reporting._copies import find_copies
+from studies import reports as studies
 
 NOISE = {"label": "sold", "features": ["x", "kind"], "rng": 0}
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import optclass as oc
-import report_studies as studies
+from studies import reports as studies
 
 PRICED = {"label": "sold", "value": 100, "cost": 40, "rng": 0}
 

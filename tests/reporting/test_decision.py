@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 import optclass as oc
-import report_studies as studies
+from studies import reports as studies
 
 BOTH = {"label": "sold", "scores": ["blunt", "sharp"], "rng": 0}
 
@@ -182,7 +182,7 @@ def test_only_cross_validated_limits_are_widened(table, monkeypatch):
         return [oc.report(table, scores=scores, **settings) for scores in ([], ["blunt"])]
 
     alone, challenged = pages()
-    monkeypatch.setattr("optclass.decisions._rival._WIDENING", 1)
+    monkeypatch.setattr("optclass.diagnosis._rival._WIDENING", 1)
     plain_alone, plain_challenged = pages()
     wide, plain = (page.to_frame().eval("high - low").iloc[0] for page in (alone, plain_alone))
     assert wide == pytest.approx(np.sqrt(2) * plain)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import optclass as oc
-import report_studies as studies
+from studies import reports as studies
 
 FEATURES = ["income", "age", "owner", "region"]
 

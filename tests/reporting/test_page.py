@@ -11,8 +11,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import optclass as oc
-import report_studies
-from optclass import _progress
+from optclass.core import progress
+from studies import reports
 
 NAME = '<script>alert("$1 & $2")</script> {{ 7 * 7 }} 顧客'
 FULL = {"label": "sold", "scores": ["sharp", "blunt"], "features": ["kind"], "value": 9, "cost": 2}
@@ -54,7 +54,7 @@ def test_a_folder_or_a_missing_one_is_no_place_for_a_page(table, tmp_path):
 
 
 def test_long_work_shows_its_progress(table, monkeypatch, capsys):
-    monkeypatch.setattr(_progress, "SECONDS_BEFORE_SHOWING", 0)
+    monkeypatch.setattr(progress, "SECONDS_BEFORE_SHOWING", 0)
     oc.report(table, **FULL | {"features": ["kind", "x"]})
     shown = capsys.readouterr().err
     assert all(step in shown for step in ["features", "challenger", "calibration", "headroom"])
@@ -74,7 +74,7 @@ def test_any_console_can_print_the_page(table, monkeypatch, encoding):
 
 @pytest.mark.parametrize("scores", [[], ["sharp", "blunt"]])
 def test_a_pickled_report_holds_no_rows_and_gives_the_same_list(scores):
-    table = report_studies.clients(20_000, np.random.default_rng(0)).assign(note="confidential")
+    table = reports.clients(20_000, np.random.default_rng(0)).assign(note="confidential")
     table["agent"] = [f"confidential {k % 50}" for k in range(len(table))]
     table["order"] = np.random.default_rng(1).lognormal(2, 0.3, len(table))
     settings = FULL | {"scores": scores, "features": ["x", "kind", "agent"], "value": "order"}

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import optclass as oc
-import report_studies as studies
 from optclass.reporting import _folds
+from studies import reports as studies
 
 DATED = {"label": "sold", "features": ["day", "x"], "rng": 0}
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer
 
 import optclass as oc
-import report_studies as studies
 from optclass.reporting._features import Feature, Unusable
+from studies import reports as studies
 
 ALONE = {"label": "sold", "rng": 0}
 SHARP = {"label": "sold", "scores": ["sharp"], "rng": 0}

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import optclass as oc
-from made_up import SAVED_AS
+from support.made_up import SAVED_AS
 
 TABLE = pd.DataFrame(
     {

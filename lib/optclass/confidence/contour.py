@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize
 
-from optclass._inputs import ROUNDING, Floats
-from optclass._progress import progress
 from optclass.confidence.design import NEGLIGIBLE, Design, distinct_rows, moves
 from optclass.confidence.fitting import BestFit
+from optclass.core.inputs import ROUNDING, Floats
+from optclass.core.progress import progress
 
 _MOST_STEPS = 500
 # A limit is found to within twice this share of its margin, or of 1 if the margin is larger.

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 
 # Numbers per array in a batch: few enough to stay in the processor's cache.
 BATCH = 2**16

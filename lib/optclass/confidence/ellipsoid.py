@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from optclass._inputs import Floats
 from optclass.confidence.contour import Contour
 from optclass.confidence.design import moves, null_space
 from optclass.confidence.fitting import BestFit
+from optclass.core.inputs import Floats
 
 _MOST_ROUNDS = 200
 # Each round allows this much more movement than the last one needed, so that the rounds end.

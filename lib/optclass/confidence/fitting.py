@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize
 
-from optclass._inputs import Floats
 from optclass.confidence.design import Design, moves, null_space
+from optclass.core.inputs import Floats
 
 _MOST_STEPS = 1000
 # The error left after a step of Newton's is about its square, here in log-odds.

@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 from scipy import special
 
-from optclass._inputs import Floats
 from optclass.confidence.contour import Contour
 from optclass.confidence.design import distinct_rows
 from optclass.confidence.ellipsoid import Ellipsoid
 from optclass.confidence.models import LinearModel
+from optclass.core.inputs import Floats
 
 # An exact limit costs several passes over the distinct rows. Past this many we take an ellipsoid.
 _MOST_FOR_EXACT = 3000

@@ -6,15 +6,15 @@ from itertools import compress, product
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from optclass import _inputs
-from optclass._inputs import Floats
-from optclass._progress import progress
-from optclass._threads import one_thread
 from optclass.confidence.design import BATCH, Design
 from optclass.confidence.families import Family
 from optclass.confidence.fitting import BestFit, refit
 from optclass.confidence.models import LinearModel, OwnModel, as_model
 from optclass.confidence.waves import Waves
+from optclass.core import inputs
+from optclass.core.inputs import Floats
+from optclass.core.progress import progress
+from optclass.core.threads import one_thread
 
 _SAMPLES = 1000  # the real one included
 # A wave's standard error is near 1. One this small is what a fit leaves of a wave that it absorbs.
@@ -50,7 +50,7 @@ def goodness_of_fit(
     family: Family,
     *,
     pos_label: object = None,
-    rng: _inputs.Seed = None,
+    rng: inputs.Seed = None,
 ) -> GoodnessOfFit:
     """Test whether any member of the family is the true P(T = 1 | X).
 

@@ -6,12 +6,12 @@ from typing import Any, TypeAlias, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass import _inputs
-from optclass._inputs import Floats
 from optclass.confidence.families.base import Family, as_theta
 from optclass.confidence.families.linear import LinearFamily
 from optclass.confidence.fitting import BestFit
 from optclass.confidence.variables import as_given, as_labelled
+from optclass.core import inputs
+from optclass.core.inputs import Floats
 
 
 class LinearModel:
@@ -70,8 +70,8 @@ class OwnModel:
 
     def probability(self, theta: Floats) -> Floats:
         name = f"{self._name}.probability at θ = {theta.tolist()}"
-        values = _inputs.as_probabilities(self.family.probability(theta.copy(), self._X), name)
-        _inputs.check_same_rows({"X": self.positive, name: np.asarray(values)})
+        values = inputs.as_probabilities(self.family.probability(theta.copy(), self._X), name)
+        inputs.check_same_rows({"X": self.positive, name: np.asarray(values)})
         return values
 
     def mle(self, labels: NDArray[Any]) -> Floats:

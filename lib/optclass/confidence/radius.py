@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import optimize, special
 
-from optclass._inputs import Floats
-from optclass._progress import no_progress, progress
 from optclass.confidence.contour import Contour
 from optclass.confidence.design import Design
 from optclass.confidence.fitting import BestFit, fit, refit
 from optclass.confidence.ranks import RankTest
 from optclass.confidence.statistics import SAME_DEVIANCE
+from optclass.core.inputs import Floats
+from optclass.core.progress import no_progress, progress
 
 # A critical value has a Monte Carlo error of 0.5 or more, so its deviances need few digits.
 _ENOUGH = 1e-3

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass import _inputs
-from optclass._inputs import Floats
 from optclass.confidence.families import Family
+from optclass.core import inputs
+from optclass.core.inputs import Floats
 
 _MOST_POINTS = 1_000_000
 
@@ -72,7 +72,7 @@ def as_grid(grid: Any, parameters: list[str]) -> dict[str, Floats]:
         found = list(grid) if isinstance(grid, Mapping) else type(grid).__name__
         raise ValueError(f"grid must be a dictionary of values for {parameters}; found {found}.")
     axes = {
-        str(name): _inputs.as_finite(np.atleast_1d(values), f"grid[{name!r}]").copy()
+        str(name): inputs.as_finite(np.atleast_1d(values), f"grid[{name!r}]").copy()
         for name, values in grid.items()
     }
     if (size := prod(map(len, axes.values()))) > _MOST_POINTS:

@@ -5,10 +5,10 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass._progress import progress
-from optclass._threads import one_thread
 from optclass.confidence.design import BATCH
+from optclass.core.inputs import Floats
+from optclass.core.progress import progress
+from optclass.core.threads import one_thread
 
 # Distances this close, in relative terms, are sums of the same numbers in another order.
 _SAME_SUM = 1e-10

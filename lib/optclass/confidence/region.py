@@ -9,10 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from optclass import _inputs
-from optclass._inputs import ROUNDING, Floats
-from optclass._threads import one_thread
-from optclass.band import Band
 from optclass.confidence.families import Family
 from optclass.confidence.limits import Limits, check_extremes
 from optclass.confidence.models import LinearModel, Model, as_model
@@ -20,6 +16,10 @@ from optclass.confidence.radius import measured_radius, proved_radius
 from optclass.confidence.rank_map import RankMap, as_grid, grid_points
 from optclass.confidence.ranks import RankTest, Statistic
 from optclass.confidence.statistics import Choice, as_statistic
+from optclass.core import inputs
+from optclass.core.band import Band
+from optclass.core.inputs import ROUNDING, Floats
+from optclass.core.threads import one_thread
 
 _ASSUMED = "Assumed: the rows are independent, and the family contains the true probabilities"
 _MOST_LABELS = 400_000_000
@@ -278,7 +278,7 @@ def confidence_set(
     m: int | None = None,
     statistic: Choice = "deviance",
     pos_label: object = None,
-    rng: _inputs.Seed = None,
+    rng: inputs.Seed = None,
 ) -> ConfidenceSet:
     """A set that holds the true θ with exactly the stated probability, at any sample size.
 
@@ -323,7 +323,7 @@ def confidence_set(
     >>> print("holds twice the scale:", region.contains([0.5, 2]))
     holds twice the scale: False
     """
-    model, level = as_model(X, y, family, pos_label), _inputs.as_level(confidence_level)
+    model, level = as_model(X, y, family, pos_label), inputs.as_level(confidence_level)
     m, n = _number_of_samples(m, level), len(model.positive)
     if m * n > _MOST_LABELS:
         raise ValueError(f"m times the rows may be at most {_MOST_LABELS:,}; found {m:,} × {n:,}.")
@@ -339,7 +339,7 @@ def _number_of_samples(m: int | None, level: float) -> int:
     step = fraction.denominator
     if m is None:
         return -(-200 // step) * step
-    m = _inputs.as_count(m, "m")
+    m = inputs.as_count(m, "m")
     if m % step:
         nearest = max(step, int(m / step + 0.5) * step)
         raise ValueError(

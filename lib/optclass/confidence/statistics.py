@@ -9,13 +9,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
 from optclass.confidence.design import Design
 from optclass.confidence.families.linear import ClosedForm
 from optclass.confidence.fitting import fit, near_start, refit
 from optclass.confidence.models import LinearModel, Model, OwnModel
 from optclass.confidence.ranks import RankTest, Statistic
 from optclass.confidence.variables import as_given
+from optclass.core.inputs import Floats
 
 Choice: TypeAlias = str | Callable[[Any, NDArray[np.int64], Floats], float]
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from optclass import _frames, _inputs
-from optclass._inputs import Floats
+from optclass.core import frames, inputs
+from optclass.core.inputs import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Variables:
         if new.values.shape[1] != width:
             raise ValueError(
                 f"{name} must have {width} columns, as the sample has; "
-                f"found shape {np.shape(_frames.as_pandas(X, name))}."
+                f"found shape {np.shape(frames.as_pandas(X, name))}."
             )
         return new
 
@@ -50,7 +50,7 @@ def as_variables(X: Any, name: str = "X") -> Variables:
     """A 1-D X is one variable."""
     if isinstance(X, dict):
         raise ValueError(f"{name} must be an array or a DataFrame; found a dict.")
-    index, X = _frames.index_of(X, name), _frames.as_pandas(X, name)
+    index, X = frames.index_of(X, name), frames.as_pandas(X, name)
     if isinstance(X, pd.Series) and X.name is not None:
         X = X.to_frame()
     if isinstance(X, pd.DataFrame):
@@ -58,7 +58,7 @@ def as_variables(X: Any, name: str = "X") -> Variables:
             raise ValueError(f"{name} must name each column once; found {list(X.columns)}.")
         columns: dict[str, Any] = {f"{name}[{column!r}]": X[column] for column in X.columns}
         return Variables(_stacked(columns, len(X)), list(X.columns), index)
-    array = _inputs.as_array(X, name)
+    array = inputs.as_array(X, name)
     if array.ndim > 2:
         raise ValueError(f"{name} must be a table of rows and columns; found shape {array.shape}.")
     if array.ndim < 2:
@@ -70,18 +70,18 @@ def as_variables(X: Any, name: str = "X") -> Variables:
 def as_labelled(X: Any, y: Any, pos_label: object) -> tuple[Variables, NDArray[np.bool_]]:
     """Checked variables and labels. A small sample may well hold one class only."""
     variables = as_variables(X)
-    positive = _inputs.as_labels(y, pos_label, name="y", allow_one_class=True)
+    positive = inputs.as_labels(y, pos_label, name="y", allow_one_class=True)
     rows = variables.values if variables.index is None else pd.DataFrame(index=variables.index)
-    _inputs.check_same_rows({"X": rows, "y": y})
+    inputs.check_same_rows({"X": rows, "y": y})
     return variables, positive
 
 
 def as_given(X: Any) -> Any:
     """A copy for the user's own functions: a frame or series stays one, and a list is an array."""
-    is_frame = isinstance(_frames.as_pandas(X, "X"), pd.Series | pd.DataFrame)
+    is_frame = isinstance(frames.as_pandas(X, "X"), pd.Series | pd.DataFrame)
     return deepcopy(X) if is_frame else np.array(X)
 
 
 def _stacked(columns: dict[str, Any], n_rows: int) -> Floats:
-    checked = [_inputs.as_finite(values, name) for name, values in columns.items()]
+    checked = [inputs.as_finite(values, name) for name, values in columns.items()]
     return np.column_stack([np.empty((n_rows, 0)), *checked])

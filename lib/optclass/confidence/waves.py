@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import stats
 
-from optclass._inputs import Floats
 from optclass.confidence.design import BATCH
+from optclass.core.inputs import Floats
 
 # A column alone gets cosines with up to this many half periods.
 _FASTEST = 6

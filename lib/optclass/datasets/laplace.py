@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from optclass import _inputs
+from optclass.core import inputs
 
 
-def make_laplace(n: int, *, rng: _inputs.Seed = None) -> pd.DataFrame:
+def make_laplace(n: int, *, rng: inputs.Seed = None) -> pd.DataFrame:
     """**Simulated** cases: ``target`` is a fair coin, and ``x`` is Laplace with scale 1.
 
     Its centre is 1 for the positives and −1 for the negatives. So the truth is
@@ -22,5 +22,5 @@ def make_laplace(n: int, *, rng: _inputs.Seed = None) -> pd.DataFrame:
     1    1.0
     """
     generator = np.random.default_rng(rng)
-    target = generator.integers(2, size=_inputs.as_count(n, "n"))
+    target = generator.integers(2, size=inputs.as_count(n, "n"))
     return pd.DataFrame({"x": generator.laplace(2 * target - 1), "target": target})

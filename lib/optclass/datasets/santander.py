@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from optclass import _frames, _inputs
+from optclass.core import frames, inputs
 from optclass.datasets._folder import data_folder
 from optclass.tables.columns import read_columns
 from optclass.tables.csv_files import CsvFile
@@ -30,7 +30,7 @@ _HOW_TO_GET = (
 )
 
 
-def _normal_laws(variable: str) -> tuple[_inputs.Floats, _inputs.Floats]:
+def _normal_laws(variable: str) -> tuple[inputs.Floats, inputs.Floats]:
     """The means and the standard deviations of the two classes."""
     mean_0, mean_1, overall = _SUMMARIES[variable]
     within = overall**2 - _PREVALENCE * (1 - _PREVALENCE) * (mean_1 - mean_0) ** 2
@@ -38,7 +38,7 @@ def _normal_laws(variable: str) -> tuple[_inputs.Floats, _inputs.Floats]:
     return np.array([mean_0, mean_1]), spread_0 * np.array([1, _SPREAD_RATIO])
 
 
-def make_santander_like(n: int = 200_000, *, rng: _inputs.Seed = None) -> pd.DataFrame:
+def make_santander_like(n: int = 200_000, *, rng: inputs.Seed = None) -> pd.DataFrame:
     """**Simulated** clients, with ``target`` and the four variables that paper A uses.
 
     The prevalence is 0.10049. Within each class, ``var_6``, ``var_12``, ``var_81`` and ``var_139``
@@ -57,7 +57,7 @@ def make_santander_like(n: int = 200_000, *, rng: _inputs.Seed = None) -> pd.Dat
     1         5.6    14.0    14.2      6.0
     """
     generator = np.random.default_rng(rng)
-    target = (generator.random(_inputs.as_count(n, "n")) < _PREVALENCE).astype(np.int64)
+    target = (generator.random(inputs.as_count(n, "n")) < _PREVALENCE).astype(np.int64)
     table = pd.DataFrame({"target": target})
     for variable in _SUMMARIES:
         means, spreads = _normal_laws(variable)
@@ -65,7 +65,7 @@ def make_santander_like(n: int = 200_000, *, rng: _inputs.Seed = None) -> pd.Dat
     return table
 
 
-def santander_like_psi(X: Any) -> _inputs.Floats:
+def santander_like_psi(X: Any) -> inputs.Floats:
     """The true P(T = 1 | X) of the simulated clients, given whichever of their variables X holds.
 
     A column ``target`` is ignored. Any other unknown column is an error. See Chapter 7.
@@ -78,7 +78,7 @@ def santander_like_psi(X: Any) -> _inputs.Floats:
     >>> print(f"the best possible hit rate in the top tenth: {best(0.1):.0%}")
     the best possible hit rate in the top tenth: 23%
     """
-    X = _frames.as_pandas(X, "X")
+    X = frames.as_pandas(X, "X")
     rule = f"X must be a DataFrame with one or more of the columns {list(_SUMMARIES)}"
     if not isinstance(X, pd.DataFrame):
         raise ValueError(f"{rule}; found {type(X).__name__}.")
@@ -87,7 +87,7 @@ def santander_like_psi(X: Any) -> _inputs.Floats:
         raise ValueError(f"{rule}, each once, and no others; found {list(X.columns)[:10]}.")
     log_odds = np.full(len(X), special.logit(_PREVALENCE))
     for variable in variables:
-        x = _inputs.as_finite(X[variable], f"X[{variable!r}]")
+        x = inputs.as_finite(X[variable], f"X[{variable!r}]")
         density = stats.norm.logpdf(x[:, None], *_normal_laws(variable))
         log_odds += density[:, 1] - density[:, 0]
     return np.asarray(special.expit(log_odds))

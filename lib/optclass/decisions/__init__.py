@@ -1,1 +1,1 @@
-"""What to do next, judged from labels and scores with no family of models."""
+"""What to do: the profit of acting on a score."""

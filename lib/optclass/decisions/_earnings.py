@@ -7,9 +7,9 @@ the part of it that is on the list, and Λ the mean profit of the rows at the cu
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass.ranking._corners import interpolate
-from optclass.ranking._ranked import Ranked
+from optclass.core.corners import interpolate
+from optclass.core.inputs import Floats
+from optclass.core.ranked import Ranked
 
 
 class Earnings:

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass._progress import progress
-from optclass._sample import Sample
+from optclass.core.corners import starts_group
+from optclass.core.inputs import Floats
+from optclass.core.progress import progress
+from optclass.core.sample import Sample
 from optclass.decisions._earnings import Earnings
-from optclass.ranking._corners import starts_group
 from optclass.ranking._differences import all_pairs, worst_errors
 from optclass.ranking._largest_error import LargestError
 

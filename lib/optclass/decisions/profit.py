@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from optclass import _inputs
-from optclass._inputs import ROUNDING, Floats
-from optclass._sample import as_sample
-from optclass._threads import one_thread
-from optclass.band import Band
+from optclass.core import inputs
+from optclass.core.band import Band
+from optclass.core.inputs import ROUNDING, Floats
+from optclass.core.ranked import Ranked
+from optclass.core.sample import as_sample
+from optclass.core.threads import one_thread
 from optclass.decisions._earnings import Earnings
 from optclass.decisions._profit_errors import ProfitErrors
-from optclass.ranking._ranked import Ranked
 from optclass.ranking.comparison import require_few_points
 
 
@@ -158,7 +158,7 @@ def profit(
     groups: ArrayLike | None = None,
     pos_label: object = None,
     confidence_level: float = 0.95,
-    rng: _inputs.Seed = None,
+    rng: inputs.Seed = None,
 ) -> Profit:
     """The expected profit of acting on each score's top share, with limits.
 
@@ -202,13 +202,13 @@ def profit(
     described = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
     sample, kept = as_sample(y_true, **described, prevalence=prevalence, pos_label=pos_label)
     per_row = {
-        k: v for k, v in {"value": value, "cost": cost}.items() if _inputs.as_array(v, k).ndim
+        k: v for k, v in {"value": value, "cost": cost}.items() if inputs.as_array(v, k).ndim
     }
-    named = _inputs.as_named_scores(scores, {"y_true": y_true, **described, **per_row}, least=1)
-    budgets, level = _inputs.as_budgets(budget), _inputs.as_level(confidence_level)
+    named = inputs.as_named_scores(scores, {"y_true": y_true, **described, **per_row}, least=1)
+    budgets, level = inputs.as_budgets(budget), inputs.as_level(confidence_level)
     require_few_points(len(named), len(budgets))
 
-    hit = _inputs.as_labels(y_true, pos_label)
+    hit = inputs.as_labels(y_true, pos_label)
     revenue, paid = _amounts(value, "value", hit)[kept], _amounts(cost, "cost", hit | True)[kept]
     gain = revenue - paid
     possible = (-np.inf, np.inf) if per_row else (float(gain.min()), float(gain.max()))
@@ -225,11 +225,11 @@ def profit(
 
 def _amounts(amount: Any, name: str, needed: NDArray[np.bool_]) -> Floats:
     """A finite amount in each row where it is needed, and 0 in the others."""
-    array = _inputs.as_array(amount, name)
+    array = inputs.as_array(amount, name)
     if not array.ndim:
-        number = _inputs.as_floats(array, name)
-        _inputs.require(np.isfinite(number), array, name, "be finite")
+        number = inputs.as_floats(array, name)
+        inputs.require(np.isfinite(number), array, name, "be finite")
         return np.where(needed, number, 0.0)
     if array.shape in (needed.shape, (*needed.shape, 1)):
         array = np.where(needed | ~pd.isna(array.ravel()), array.ravel(), np.zeros((), array.dtype))
-    return np.where(needed, _inputs.as_finite(array, name), 0.0)
+    return np.where(needed, inputs.as_finite(array, name), 0.0)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 
-from optclass import _frames
+from optclass.core import frames
 
 # Lines differ in dashes as well as colour, so that they can be told apart in greyscale.
 DASHES = ["-", "--", "-.", ":", (0, (7, 2)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 3))]
@@ -42,6 +42,6 @@ def plain_legend(ax: Axes) -> None:
 
 def name_of(x: Any) -> str:
     """The name of a series, or of a frame's only column."""
-    x = _frames.as_pandas(x, "x")
+    x = frames.as_pandas(x, "x")
     name = x.columns[0] if isinstance(x, pd.DataFrame) else getattr(x, "name", None)
     return str(name or "x")

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from optclass import _inputs
-from optclass.band import Band
-from optclass.decisions.calibration import Calibration
+from optclass.core import inputs
+from optclass.core.band import Band
+from optclass.diagnosis.calibration import Calibration
 from optclass.plots._drawing import DASHES, REFERENCE, as_axes, name_of
 
 
@@ -41,8 +41,8 @@ def plot_band(band: Band, *, x: ArrayLike | None = None, ax: Axes | None = None)
     """
     if not isinstance(band, Band):
         raise ValueError(f"band must be a Band, as from curve.band(); found {type(band).__name__}.")
-    at = np.asarray(band.at) if x is None else _inputs.column(x, "x")
-    _inputs.check_same_rows({"band": band.estimate, "x": at})
+    at = np.asarray(band.at) if x is None else inputs.column(x, "x")
+    inputs.check_same_rows({"band": band.estimate, "x": at})
     ax = as_axes(ax)
     if at.dtype.kind not in "iuf":
         ax.set_xticks(np.arange(len(at)), [str(name) for name in at], parse_math=False)

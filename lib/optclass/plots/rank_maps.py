@@ -11,9 +11,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.transforms import Bbox, TransformedBbox
 from numpy.typing import ArrayLike, NDArray
 
-from optclass import _inputs
 from optclass.confidence.families import Logistic
 from optclass.confidence.rank_map import RankMap
+from optclass.core import inputs
 from optclass.plots._drawing import as_axes, name_of
 
 # From violet to orange. Lightness serves greyscale and colour blindness, and hue serves a page that
@@ -126,7 +126,7 @@ def plot_model_space(rank_map: RankMap, x: ArrayLike, *, ax: Axes | None = None)
     >>> plt.show()  # doctest: +SKIP
     """
     _require_rank_map(rank_map)
-    at = np.sort(_inputs.as_finite(x, "x"))
+    at = np.sort(inputs.as_finite(x, "x"))
     if isinstance(rank_map.family, Logistic) and len(rank_map.parameters) != 2:
         raise ValueError(
             f"rank_map must be for one variable; found the parameters {rank_map.parameters}."

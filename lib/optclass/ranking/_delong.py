@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from optclass._inputs import ROUNDING, Floats
-from optclass._sample import Sample
-from optclass.ranking._ranked import Ranked
+from optclass.core.inputs import ROUNDING, Floats
+from optclass.core.ranked import Ranked
+from optclass.core.sample import Sample
 
 # From this many independent cases in each class, the test takes the normal law, as DeLong's own
 # does, and its false alarms at 5% are under 6%. With fewer it takes Student's.

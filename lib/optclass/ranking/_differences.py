@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
+from optclass.core.ranked import Ranked
 from optclass.ranking._influence import Covariance, Influence
 from optclass.ranking._largest_error import LargestError
-from optclass.ranking._ranked import Ranked
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from optclass._inputs import Floats
-from optclass.ranking._corners import interpolate, starts_group
-from optclass.ranking._ranked import Ranked
-from optclass.ranking._sorting import descending
+from optclass.core.corners import interpolate, starts_group
+from optclass.core.inputs import Floats
+from optclass.core.ranked import Ranked
+from optclass.core.sorting import descending
 
 MOST_POINTS = 2_000
 _CLIENTS_AT_ONCE = 2**14

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 
 # A difference's variance is mere rounding error below this share of its two sides' variances,
 _CANCELLED = 1e-9

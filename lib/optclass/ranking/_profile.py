@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optclass._inputs import ROUNDING, Floats
+from optclass.core.inputs import ROUNDING, Floats
+from optclass.core.ranked import Ranked
 from optclass.ranking._influence import Covariance, Influence, typical_sizes
 from optclass.ranking._largest_error import LargestError
-from optclass.ranking._ranked import Ranked
 
 # The cut-offs that we try, as parts of the furthest that is plausible.
 _CUT_OFFS = np.linspace(-1, 1, 17)

@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from optclass import _inputs
-from optclass._inputs import Floats
-from optclass._sample import Sample, as_sample
-from optclass.band import Band
-from optclass.interval import Interval
+from optclass.core import inputs
+from optclass.core.band import Band
+from optclass.core.inputs import Floats
+from optclass.core.interval import Interval
+from optclass.core.ranked import Ranked
+from optclass.core.sample import Sample, as_sample
 from optclass.ranking._delong import Indexes
 from optclass.ranking._differences import Differences
 from optclass.ranking._influence import MOST_POINTS
-from optclass.ranking._ranked import Ranked
 from optclass.ranking.curve import ImprovementCurve
 
 _MOST_SCORES = 100
@@ -139,7 +139,7 @@ class Comparison:
         >>> print(result.rows_needed("calls", "balance", gain=0.02).round(-3))
         [64000. 10000.]
         """
-        places, gains = self._places(a, b), _inputs.as_shares(gain, "gain")
+        places, gains = self._places(a, b), inputs.as_shares(gain, "gain")
         if a == b:
             raise ValueError(f"a and b must be different scores; found {a!r} twice.")
         if gains.shape not in ((), self.budget.shape):
@@ -260,7 +260,7 @@ def compare(
     groups: ArrayLike | None = None,
     pos_label: object = None,
     confidence_level: float = 0.95,
-    rng: _inputs.Seed = None,
+    rng: inputs.Seed = None,
 ) -> Comparison:
     """Compare scores for the same cases, allowing for every pair and listed budget at once.
 
@@ -308,8 +308,8 @@ def compare(
     """
     described = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
     sample, kept = as_sample(y_true, **described, prevalence=prevalence, pos_label=pos_label)
-    named = _inputs.as_named_scores(scores, {"y_true": y_true, **described})
-    budgets, level = _inputs.as_budgets(budget), _inputs.as_level(confidence_level)
+    named = inputs.as_named_scores(scores, {"y_true": y_true, **described})
+    budgets, level = inputs.as_budgets(budget), inputs.as_level(confidence_level)
     require_few_points(len(named), len(budgets))
 
     # The curves keep the sample, so it must not change with the user's arrays.

@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from optclass import _inputs
-from optclass._inputs import ROUNDING, Floats
-from optclass._sample import as_sample
-from optclass.band import Band
-from optclass.interval import Interval
-from optclass.ranking import _corners
+from optclass.core import corners, inputs
+from optclass.core.band import Band
+from optclass.core.inputs import ROUNDING, Floats
+from optclass.core.interval import Interval
+from optclass.core.ranked import Ranked
+from optclass.core.sample import as_sample
+from optclass.core.sorting import BLOCK, descending
 from optclass.ranking._delong import Indexes
 from optclass.ranking._influence import MOST_POINTS
 from optclass.ranking._profile import curve_limits
-from optclass.ranking._ranked import Ranked
-from optclass.ranking._sorting import BLOCK, descending
 
 
 def _like_input(values: Floats) -> float | Floats:
@@ -42,7 +41,7 @@ class ImprovementCurve:
     call the best tenth: 24.6% subscribe
     """
 
-    _line: _corners.Corners
+    _line: corners.Corners
     # Only a sample with weights or clients needs more than its line.
     _ranked: Ranked | None = None
     _is_population: bool = False
@@ -58,7 +57,7 @@ class ImprovementCurve:
         >>> print(curve([0.25, 0.5, 1]))  # 0.5 takes half of the tie at 5
         [1.   0.75 0.5 ]
         """
-        return _like_input(self._line.hit_rate(_inputs.as_shares(budget, "budget")))
+        return _like_input(self._line.hit_rate(inputs.as_shares(budget, "budget")))
 
     def whole_group(self, budget: ArrayLike) -> float | Floats:
         """The hit rate in the fewest top groups of equal scores that cover the budget.
@@ -73,7 +72,7 @@ class ImprovementCurve:
         >>> print(f"four, with the whole tie: {curve.whole_group(0.4):.0%}")
         four, with the whole tie: 25%
         """
-        corner, _ = self._line.locate(_inputs.as_shares(budget, "budget"))
+        corner, _ = self._line.locate(inputs.as_shares(budget, "budget"))
         return _like_input(self._line.hits[corner] / self._line.count[corner])
 
     def cap(self, budget: ArrayLike) -> float | Floats:
@@ -88,7 +87,7 @@ class ImprovementCurve:
         10% of the calls reach 21% of subscribers
         """
         line = self._line
-        hits = line.hits_at(*line.locate(_inputs.as_shares(budget, "budget")))
+        hits = line.hits_at(*line.locate(inputs.as_shares(budget, "budget")))
         return _like_input(hits / line.hits[-1])
 
     def lift(self, budget: ArrayLike) -> float | Floats:
@@ -116,10 +115,10 @@ class ImprovementCurve:
         sensitivity at 95% specificity: 13%
         """
         line = self._line
-        misses = _inputs.as_shares(fpr, "fpr", allow_zero=True) * line.misses[-1]
+        misses = inputs.as_shares(fpr, "fpr", allow_zero=True) * line.misses[-1]
         end = np.searchsorted(line.misses, misses * (1 + ROUNDING), side="right")
         end = np.minimum(end, len(line.misses) - 1)
-        hits = _corners.interpolate(line.misses, line.hits, end, misses)
+        hits = corners.interpolate(line.misses, line.hits, end, misses)
         return _like_input(hits / line.hits[-1])
 
     @property
@@ -155,7 +154,7 @@ class ImprovementCurve:
         95% interval for the ROC index: 0.582 to 0.598, around 0.590.
         Assumed: 45,211 independent rows, drawn with equal chances.
         """
-        ranked, level = self._rows(), _inputs.as_level(confidence_level)
+        ranked, level = self._rows(), inputs.as_level(confidence_level)
         limits = Indexes.of([ranked], np.array([self.roc_index])).limits(level)
         return Interval(*limits, level, "ROC index", ranked.sample.assumed())
 
@@ -192,7 +191,7 @@ class ImprovementCurve:
         0.10    4521.10  1113.29      0.25  2.10  0.21          2
         0.20    9042.20  1976.90      0.22  1.87  0.37          0
         """
-        budgets = _inputs.as_budgets(budget)
+        budgets = inputs.as_budgets(budget)
         corner, count = self._line.locate(budgets)
         columns = {
             "count": count,
@@ -244,14 +243,14 @@ class ImprovementCurve:
                 f"other must be a curve from improvement_curve or population_curve; "
                 f"found {type(other).__name__}."
             )
-        return _corners.never_below(self._line, other._line)
+        return corners.never_below(self._line, other._line)
 
     def band(
         self,
         budget: ArrayLike | None = None,
         *,
         confidence_level: float = 0.95,
-        rng: _inputs.Seed = None,
+        rng: inputs.Seed = None,
     ) -> Band:
         """Limits for the score's true curve, holding at all the listed budgets at once.
 
@@ -273,7 +272,7 @@ class ImprovementCurve:
         Assumed: 45,211 independent rows, drawn with equal chances.
         """
         ranked = self._rows()
-        budgets, level = _inputs.as_budgets(budget), _inputs.as_level(confidence_level)
+        budgets, level = inputs.as_budgets(budget), inputs.as_level(confidence_level)
         if len(budgets) > MOST_POINTS:
             raise ValueError(
                 f"budget must have at most {MOST_POINTS:,} values; found {len(budgets):,}."
@@ -356,11 +355,11 @@ def improvement_curve(
     """
     described = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
     sample, kept = as_sample(y_true, **described, prevalence=prevalence, pos_label=pos_label)
-    scores = _inputs.as_scores(y_score)
-    _inputs.check_same_rows({"y_true": y_true, "y_score": y_score, **described})
+    scores = inputs.as_scores(y_score)
+    inputs.check_same_rows({"y_true": y_true, "y_score": y_score, **described})
     scores = scores._replace(keys=scores.keys[kept])
     if sample.is_simple and sample.count is None:
-        line = _corners.count_rows(sample.positive, scores.keys)
+        line = corners.count_rows(sample.positive, scores.keys)
         return ImprovementCurve(replace(line, score=scores.original(line.score)))
     ranked = Ranked.in_order(sample, scores)
     return ImprovementCurve(ranked.line, None if sample.is_simple else ranked)
@@ -392,16 +391,16 @@ def population_curve(
     >>> print(f"top half: {ours(0.5):.1%}, and at best {best(0.5):.1%}")
     top half: 50.0%, and at best 62.5%
     """
-    probability = _inputs.as_probabilities(psi, "psi")
-    scores = _inputs.Scores(probability) if y_score is None else _inputs.as_scores(y_score)
-    weights = _inputs.as_weights(sample_weight)
-    _inputs.check_same_rows({"psi": psi, "y_score": y_score, "sample_weight": sample_weight})
+    probability = inputs.as_probabilities(psi, "psi")
+    scores = inputs.Scores(probability) if y_score is None else inputs.as_scores(y_score)
+    weights = inputs.as_weights(sample_weight)
+    inputs.check_same_rows({"psi": psi, "y_score": y_score, "sample_weight": sample_weight})
     keys = scores.keys
     if weights is not None and not (kept := weights > 0).all():
         probability, keys, weights = probability[kept], keys[kept], weights[kept]
     order, ordered = descending(keys)
     mass = None if weights is None else weights[order]
-    line = _corners.weigh_rows(probability[order], ordered, _corners.starts_group(ordered), mass)
+    line = corners.weigh_rows(probability[order], ordered, corners.starts_group(ordered), mass)
     if not (line.hits[-1] and line.misses[-1]):
         raise ValueError(
             "psi must give both classes a chance; "

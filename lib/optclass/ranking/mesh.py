@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from optclass import _frames, _inputs
-from optclass._inputs import Floats
+from optclass.core import frames, inputs
+from optclass.core.inputs import Floats
 
 
 class MeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -67,20 +67,20 @@ class MeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Weights that total less than ``min_size``, although the rows number more, are an error.
         Multiply shares that sum to 1 by the number of rows.
         """
-        n_bins = _inputs.as_count(self.n_bins, "n_bins")
-        min_size = _inputs.as_count(self.min_size, "min_size")
-        table, target = _frames.as_pandas(X, "X"), _frames.as_pandas(y, "y")
+        n_bins = inputs.as_count(self.n_bins, "n_bins")
+        min_size = inputs.as_count(self.min_size, "min_size")
+        table, target = frames.as_pandas(X, "X"), frames.as_pandas(y, "y")
         points, labels = validate_data(self, table, target, dtype=float)
         if (kind := type_of_target(labels, "y", raise_unknown=True)) != "binary":
             raise ValueError(f"Only binary classification is supported. The labels y are {kind}.")
         self.classes_, positive = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y must hold two classes; found one class only.")
-        weights = _inputs.as_weights(sample_weight)
+        weights = inputs.as_weights(sample_weight)
         if weights is None:
             weights = np.ones(len(points))
-        _inputs.check_same_rows({"X": points, "sample_weight": weights})
-        _inputs.check_same_index({"X": X, "y": y, "sample_weight": sample_weight})
+        inputs.check_same_rows({"X": points, "sample_weight": weights})
+        inputs.check_same_index({"X": X, "y": y, "sample_weight": sample_weight})
         present = weights > 0
         points, positive, weights = points[present], positive[present], weights[present]
         if weights.sum() < min_size < len(weights):
@@ -123,7 +123,7 @@ class MeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def apply(self, X: ArrayLike) -> NDArray[np.intp]:
         """The cell of each row after joining, as a position in ``sizes_`` and ``rates_``."""
         check_is_fitted(self)
-        points = validate_data(self, _frames.as_pandas(X, "X"), dtype=float, reset=False)
+        points = validate_data(self, frames.as_pandas(X, "X"), dtype=float, reset=False)
         cell = self._cells.get_indexer(self._bins(points))
         home: NDArray[np.intp] = self._home[cell]
         home[cell < 0] = self._large.query(self._standardised(points[cell < 0]))[1]

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from optclass import _inputs
+from optclass.core import inputs
 
 
-def select_top(y_score: ArrayLike, budget: float, *, rng: _inputs.Seed = None) -> NDArray[np.bool_]:
+def select_top(y_score: ArrayLike, budget: float, *, rng: inputs.Seed = None) -> NDArray[np.bool_]:
     """Mark the ``round(budget * n)`` rows with the highest scores; a lottery settles ties.
 
     All rows tied at the cut-off have the same chance, whatever their order. With the same seed, a
@@ -29,8 +29,8 @@ def select_top(y_score: ArrayLike, budget: float, *, rng: _inputs.Seed = None) -
     >>> print(f"{len(calls):,} of {len(bank):,} clients are on the list")
     4,521 of 45,211 clients are on the list
     """
-    keys = _inputs.as_scores(y_score).keys
-    share = _inputs.as_shares(budget, "budget", allow_zero=True)
+    keys = inputs.as_scores(y_score).keys
+    share = inputs.as_shares(budget, "budget", allow_zero=True)
     if share.ndim:
         raise ValueError(f"budget must be a single number; found shape {share.shape}.")
     places = round(float(share) * len(keys))

@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from optclass import _inputs
-from optclass._inputs import Floats
-from optclass._progress import progress
-from optclass.ranking._corners import corner_of_rows
+from optclass.core import inputs
+from optclass.core.corners import corner_of_rows
+from optclass.core.inputs import Floats
+from optclass.core.progress import progress
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,7 +56,7 @@ def split_test(
     budget: ArrayLike | None = None,
     n_splits: int = 100,
     pos_label: object = None,
-    rng: _inputs.Seed = None,
+    rng: inputs.Seed = None,
 ) -> SplitTest:
     """Compare scores as paper A does. For your own data, :func:`compare` has far more power.
 
@@ -75,9 +75,9 @@ def split_test(
     >>> print(f"p-value for equal curves: {pvalue:.0e}")
     p-value for equal curves: 4e-10
     """
-    positive = _inputs.as_labels(y_true, pos_label)
-    named = _inputs.as_named_scores(scores, {"y_true": y_true})
-    budgets, n_splits = _inputs.as_budgets(budget), _inputs.as_count(n_splits, "n_splits")
+    positive = inputs.as_labels(y_true, pos_label)
+    named = inputs.as_named_scores(scores, {"y_true": y_true})
+    budgets, n_splits = inputs.as_budgets(budget), inputs.as_count(n_splits, "n_splits")
     generator = np.random.default_rng(rng)
 
     n = len(positive)

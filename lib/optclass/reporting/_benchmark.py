@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass._threads import side_by_side
-from optclass.decisions._plans import Indices
+from optclass.core.inputs import Floats, Indices
+from optclass.core.threads import side_by_side
 from optclass.reporting import _folds
 from optclass.reporting._boosting import Model
 from optclass.reporting._cases import Cases

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from optclass._inputs import Floats
-from optclass.decisions._plans import Indices
+from optclass.core.inputs import Floats, Indices
 from optclass.reporting._folds import FOLDS
 
 _PRIOR_ROWS = 10  # a category's rate is shrunk as if it had this many more rows, of average rate

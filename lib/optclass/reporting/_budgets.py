@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optclass import _inputs
+from optclass.core import inputs
 
 MOST_BUDGETS = 12
 _FEWEST_CASES = 20  # on a list that the user did not ask for
@@ -54,7 +54,7 @@ def as_budgets(budget: Any, n_rows: int, *, weighted: bool) -> list[Budget]:
                 f"budget must be a share under sample_weight or prevalence, since the size of the "
                 f"population is unknown. Divide {asked:,.0f} by the number of cases to choose from."
             )
-        if asked > n_rows or (not weighted and asked * n_rows < 1 - _inputs.ROUNDING):
+        if asked > n_rows or (not weighted and asked * n_rows < 1 - inputs.ROUNDING):
             raise ValueError(
                 f"budget must take from one to all of the {n_rows:,} labelled cases; found "
                 f"{asked:g}. Give a share of the cases that you will choose from."
@@ -62,7 +62,7 @@ def as_budgets(budget: Any, n_rows: int, *, weighted: bool) -> list[Budget]:
     return [Budget(asked, asked / n_rows if asked > 1 else asked) for asked in listed]
 
 
-def to_show(budgets: list[Budget], n_rows: int) -> _inputs.Floats:
+def to_show(budgets: list[Budget], n_rows: int) -> inputs.Floats:
     """The shares at which to show the profit."""
-    usual = np.r_[_SMALL[_SMALL * n_rows >= _FEWEST_CASES], _inputs.as_budgets(None)]
+    usual = np.r_[_SMALL[_SMALL * n_rows >= _FEWEST_CASES], inputs.as_budgets(None)]
     return np.union1d(usual, [budget.share for budget in budgets])

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from optclass import _inputs
-from optclass._inputs import Floats
-from optclass._progress import progress
-from optclass._sample import Sample, as_sample
-from optclass.decisions._plans import Indices
+from optclass.core import inputs
+from optclass.core.inputs import Floats, Indices
+from optclass.core.progress import progress
+from optclass.core.sample import Sample, as_sample
 from optclass.reporting import _clients, _prices
 from optclass.reporting._columns import column_of, read_time, require_no_totals
 from optclass.reporting._copies import find_copies
@@ -96,7 +95,7 @@ class Cases:
             weights = column_of(table, sample_weight, "sample_weight")
             roles["sample_weight"], weight = weights.name, cells.strict_numbers(weights)
             weight = np.where(kept & ~np.isnan(weight), weight, 0)
-            _inputs.as_weights(weight)
+            inputs.as_weights(weight)
             leave_out(weight == 0, "no weight, or a weight of 0")
             design["sample_weight"] = weight[kept]
         hit = hit_class(outcome[kept], column.name, pos_label, n_gaps=int(outcome.isna().sum()))

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from optclass._ids import require_whole_ids
-from optclass.decisions._plans import Indices
+from optclass.core.ids import require_whole_ids
+from optclass.core.inputs import Indices
 from optclass.tables import cells
 from optclass.tables.cells import Column
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optclass import _frames
-from optclass._inputs import Floats
+from optclass.core import frames
+from optclass.core.inputs import Floats
 from optclass.tables import cells
 from optclass.tables.cells import Column, simplified
 from optclass.tables.totals import totals_row
@@ -16,7 +16,7 @@ _LABELS_WITHIN = 3  # columns, one of which names the rows of most tables
 
 
 def as_table(table: Any, name: str) -> pd.DataFrame:
-    frame = _frames.as_pandas(table, name)
+    frame = frames.as_pandas(table, name)
     if not isinstance(frame, pd.DataFrame):
         raise ValueError(
             f"{name} must be a DataFrame; found {type(table).__name__}. "

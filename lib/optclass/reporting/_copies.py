@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from optclass.decisions._plans import Indices
+from optclass.core.inputs import Indices
 from optclass.tables.cells import Column
 
 # Sets of like rows whose outcomes should have differed. That none do has a chance of about e^-12.

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optclass._inputs import Floats
-from optclass._sample import Sample
+from optclass.core.inputs import Floats
+from optclass.core.sample import Sample
 
 _STANDARD_ERRORS = 2  # a cut-off whose profit is this close to the top is as good
 _FEWEST_CASES, _OR_SHARE = 20, 0.05  # a shorter list that seems to pay is taken for luck

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass.band import Band
-from optclass.decisions._rival import widened
+from optclass.core.band import Band
+from optclass.core.inputs import Floats
 from optclass.decisions.profit import Profit, profit
+from optclass.diagnosis._rival import widened
 from optclass.ranking.comparison import Comparison, compare
 from optclass.ranking.curve import improvement_curve
 from optclass.reporting._budgets import Budget, to_show

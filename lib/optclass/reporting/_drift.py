@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import betabinom
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 
 _BINS_PER_DECADE = 5  # on a log scale, where a change of unit is a plain shift
 _SMALLEST_SEGMENT = 1 / 100

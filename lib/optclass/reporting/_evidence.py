@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from optclass._threads import side_by_side
-from optclass.decisions.calibration import Calibration, calibration
-from optclass.decisions.room import headroom
+from optclass.core.threads import side_by_side
+from optclass.diagnosis.calibration import Calibration, calibration
+from optclass.diagnosis.room import headroom
 from optclass.reporting import _pictures
 from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._cases import Cases

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass.decisions._plans import Indices
+from optclass.core.inputs import Floats, Indices
 from optclass.tables import cells
 from optclass.tables.cells import Column
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass.decisions._plans import Indices
+from optclass.core.inputs import Floats, Indices
 
 FOLDS = 5
 FEWEST_CLIENTS = 2 * FOLDS  # of each class

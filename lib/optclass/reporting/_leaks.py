@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass.decisions._plans import Indices
+from optclass.core.inputs import Indices
 from optclass.ranking.curve import improvement_curve
 from optclass.reporting._boosting import held_out_rates
 

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from optclass._inputs import Floats
-from optclass.band import Band
-from optclass.decisions._plans import Indices
+from optclass.core.band import Band
+from optclass.core.inputs import Floats, Indices
 from optclass.reporting._cases import Cases
 
 _MOST_PERIODS, _FEWEST_ROWS = 10, 100  # rows to a period

@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
-from optclass._inputs import Floats
-from optclass.band import Band
-from optclass.decisions.calibration import Calibration
+from optclass.core.band import Band
+from optclass.core.inputs import Floats
+from optclass.diagnosis.calibration import Calibration
 from optclass.plots import plot_band, plot_calibration
 from optclass.ranking.curve import ImprovementCurve
 from optclass.reporting._layout import Key, Picture

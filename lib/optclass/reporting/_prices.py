@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 from optclass.tables import cells
 from optclass.tables.cells import Column
 

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass._threads import one_thread
-from optclass.decisions._plans import Indices
+from optclass.core.inputs import Floats, Indices
+from optclass.core.threads import one_thread
 from optclass.reporting import _drift
 from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._boosting import Model

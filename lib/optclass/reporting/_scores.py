@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optclass import _inputs
-from optclass._inputs import Floats
-from optclass.decisions._plans import Indices
+from optclass.core import inputs
+from optclass.core.inputs import Floats, Indices
 from optclass.tables import cells
 from optclass.tables.cells import Column
 
@@ -43,7 +42,7 @@ class Score:
         is_text = exact.dtype.kind == "O" and any(isinstance(value, str) for value in exact)
         if is_text or self.grades is not None:
             exact = values[scored]
-        _, place = np.unique(_inputs.as_scores(exact, str(column.name)).keys, return_inverse=True)
+        _, place = np.unique(inputs.as_scores(exact, str(column.name)).keys, return_inverse=True)
         order[scored] = place if self.higher_is_better else place.max() - place
         return order, values if self.higher_is_better else -values
 

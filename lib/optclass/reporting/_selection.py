@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optclass import _inputs
-from optclass._inputs import Floats
+from optclass.core import inputs
+from optclass.core.inputs import Floats
 from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._budgets import Wish, as_asked
 from optclass.reporting._cases import Cases
@@ -48,7 +48,7 @@ class Selector:
         if budget is not None and count is not None:
             raise ValueError(f"Give budget or count, and not both; found {budget!r} and {count!r}.")
         if count is not None:
-            return Wish(count=_inputs.as_count(count, "count", least=0))
+            return Wish(count=inputs.as_count(count, "count", least=0))
         if isinstance(budget, Integral) and budget == 1:
             raise ValueError(
                 "budget=1 is ambiguous: it could mean one case or all of them. Pass count=1 for "
@@ -95,7 +95,7 @@ class Selector:
         if name is not None and has_column(table, name):
             weight = cells.strict_numbers(column_of(table, name, "sample_weight"))
             if (given := weight[~np.isnan(weight)]).any():
-                _inputs.as_weights(given)
+                inputs.as_weights(given)
                 return np.where(np.isnan(weight), 1, weight / given.mean())
         return np.ones(len(table))
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from optclass import _inputs
-from optclass._progress import Stages
+from optclass.core import inputs
+from optclass.core.progress import Stages
 from optclass.reporting import _budgets, _evidence, _layout, _verdict
 from optclass.reporting._advice import decide
 from optclass.reporting._benchmark import Benchmark
@@ -164,7 +164,7 @@ def report(
     groups: Hashable | None = None,
     time: Hashable | None = None,
     pos_label: object = None,
-    rng: _inputs.Seed = None,
+    rng: inputs.Seed = None,
 ) -> Report:
     """Turn a table of past cases into a page that says whom to act on, and how sure that is.
 

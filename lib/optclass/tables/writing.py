@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from optclass import _frames
+from optclass.core import frames
 from optclass.tables.files import FilePath, write_new
 
 
@@ -32,7 +32,7 @@ def write_table(table: Any, path: FilePath) -> Path:
     calls.csv
     calls-2.csv
     """
-    table = _frames.as_pandas(table, "table")
+    table = frames.as_pandas(table, "table")
     safe = _with_index(table).rename(columns=_inert)
     for i, (_, column) in enumerate(safe.items()):
         if column.dtype.kind == "O":  # not by `map`, which makes floats of integers with gaps

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 
 Mistakes: TypeAlias = Iterable[tuple[Any, str]]
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from optclass import _frames
+from optclass.core import frames
 
 Format: TypeAlias = str | Callable[[Any], str]
 
@@ -85,7 +85,7 @@ def table(
     """
     if isinstance(data, Mapping):
         data = {name: _column(values, f"data[{name!r}]") for name, values in data.items()}
-    frame, headers = pd.DataFrame(_frames.as_pandas(data, "data")), headers or {}
+    frame, headers = pd.DataFrame(frames.as_pandas(data, "data")), headers or {}
     columns = list(frame.items())
     if any(name is not None for name in frame.index.names) or frame.index.dtype.kind not in "iu":
         columns[:0] = [
@@ -112,8 +112,8 @@ def table(
 
 def _column(values: Any, name: str) -> Any:
     """A series with no index must not gain one, by which pandas would align it."""
-    column = _frames.as_pandas(values, name)
-    by_position = isinstance(column, pd.Series) and _frames.index_of(values, name) is None
+    column = frames.as_pandas(values, name)
+    by_position = isinstance(column, pd.Series) and frames.index_of(values, name) is None
     return column.array if by_position else column
 
 

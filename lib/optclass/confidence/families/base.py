@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optclass import _frames, _inputs
-from optclass._inputs import Floats
+from optclass.core import frames, inputs
+from optclass.core.inputs import Floats
 
 
 class Family(ABC):
@@ -59,7 +59,7 @@ class Family(ABC):
 
 def as_theta(theta: Any, names: list[str], least: Floats, most: Floats) -> Floats:
     """θ of shape (..., d), in the order of `names`, and strictly within the range."""
-    theta = _frames.as_pandas(theta, "theta")
+    theta = frames.as_pandas(theta, "theta")
     if isinstance(theta, Mapping):
         theta = pd.Series(dict(theta))
     if isinstance(theta, pd.Series | pd.DataFrame):
@@ -68,7 +68,7 @@ def as_theta(theta: Any, names: list[str], least: Floats, most: Floats) -> Float
             if sorted(map(str, labels)) != sorted(names):
                 raise ValueError(f"theta must name the parameters {names}; found {list(labels)}.")
             theta = theta.to_numpy()[..., [list(map(str, labels)).index(n) for n in names]]
-    values = _inputs.as_floats(_inputs.as_array(theta, "theta"), "theta")
+    values = inputs.as_floats(inputs.as_array(theta, "theta"), "theta")
     if values.shape[-1:] != (len(names),):
         raise ValueError(
             f"theta must hold {names} along its last axis; found shape {values.shape}."

@@ -9,9 +9,9 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
-from optclass._inputs import ROUNDING, Floats
 from optclass.confidence.design import NEGLIGIBLE
 from optclass.confidence.families.linear import LinearFamily
+from optclass.core.inputs import ROUNDING, Floats
 
 # Log-odds that give a probability of exactly 0 or 1, and still cannot overflow in a sum.
 _CERTAIN = 1e200

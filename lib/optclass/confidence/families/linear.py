@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from optclass import _frames
-from optclass._inputs import Floats
 from optclass.confidence.design import Design
 from optclass.confidence.families.base import Family, as_theta
 from optclass.confidence.fitting import BestFit
 from optclass.confidence.variables import Variables, as_labelled, as_variables
+from optclass.core import frames
+from optclass.core.inputs import Floats
 
 _MOST_PARAMETERS = 100
 
@@ -51,7 +51,7 @@ class LinearFamily(Family):
         >>> print(oc.Logistic().probability(theta, [0, 2, 4]).round(2))
         [0.27 0.5  0.73]
         """
-        X = _frames.as_pandas(X, "X")
+        X = frames.as_pandas(X, "X")
         features, offset = self.features(as_variables(X).values)
         names = list(self.parameter_names(X))
         beta = self.to_beta(as_theta(theta, names, *self.parameter_range(len(names))))

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from optclass import _inputs
-from optclass._inputs import Floats
 from optclass.confidence.families.class_wise import Mixture
+from optclass.core import inputs
+from optclass.core.inputs import Floats
 
 _SPREAD = {"spread": True}
 
@@ -195,5 +195,5 @@ class LogNormalMixture(NormalMixture):
 
     def variable(self, x: Floats) -> Floats:
         x = super().variable(x)
-        _inputs.require(x > 0, x, "X", "be positive for a lognormal family")
+        inputs.require(x > 0, x, "X", "be positive for a lognormal family")
         return np.log(x)

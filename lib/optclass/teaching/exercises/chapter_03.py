@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 from optclass.teaching.answer import Answer
 
 _ROUNDING = 1e-9  # lets a student's sum or bound be exact on paper and not in floats

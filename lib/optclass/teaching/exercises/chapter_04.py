@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, ndtr
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 from optclass.ranking.curve import ImprovementCurve, improvement_curve, population_curve
 from optclass.teaching.answer import Answer
 

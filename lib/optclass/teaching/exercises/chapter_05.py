@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 from optclass.ranking.comparison import compare
 from optclass.teaching.answer import Answer
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from scipy import special, stats
 from sklearn.linear_model import LogisticRegression
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 from optclass.ranking.curve import improvement_curve
 from optclass.teaching.answer import Answer
 

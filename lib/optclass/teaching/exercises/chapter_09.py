@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from optclass._inputs import Floats
 from optclass.confidence.families import LaplaceMixture
 from optclass.confidence.model_check import goodness_of_fit
 from optclass.confidence.region import ConfidenceSet, confidence_set
+from optclass.core.inputs import Floats
 from optclass.datasets.laplace import make_laplace
 from optclass.teaching.answer import Answer
 

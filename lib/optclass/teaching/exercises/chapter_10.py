@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import optimize, stats
 
-from optclass._inputs import Floats
 from optclass.confidence.families import Family, Logistic, LogNormalMixture, NormalMixture
+from optclass.core.inputs import Floats
 from optclass.teaching.answer import Answer
 
 _THREE_DECIMALS = 0.00051  # half a unit of the last place, and a little for the fit's own error

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from optclass._inputs import Floats
-from optclass.decisions.room import headroom
+from optclass.core.inputs import Floats
+from optclass.diagnosis.room import headroom
 from optclass.teaching.answer import Answer
 
 _STUDENT_SHUFFLES, _OWN_SHUFFLES = 200, 4000

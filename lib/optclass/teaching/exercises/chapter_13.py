@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 from optclass.ranking.curve import ImprovementCurve, improvement_curve
 from optclass.teaching.answer import Answer
 

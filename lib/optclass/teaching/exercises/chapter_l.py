@@ -5,7 +5,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, xlogy
 from scipy.stats import binom, chi2
 
-from optclass._inputs import Floats
+from optclass.core.inputs import Floats
 from optclass.teaching.answer import Answer
 
 _PRODUCTS = np.arange(3)

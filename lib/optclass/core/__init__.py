@@ -1,0 +1,1 @@
+"""Checked inputs, the sample and its ranking, limits, and how numbers are printed."""

@@ -1,0 +1,63 @@
+"""A score's line of hits, together with the rows that its uncertainty is read from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optclass.core.corners import Corners, starts_group, weigh_rows
+from optclass.core.inputs import Floats, Scores
+from optclass.core.sample import Sample
+from optclass.core.sorting import descending
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """A sample, and where each of its rows lies on the line."""
+
+    line: Corners
+    sample: Sample
+    # The corner of each row. Rows that are in order need only say where each group starts.
+    _place: NDArray[np.int32] | NDArray[np.bool_]
+
+    @classmethod
+    def in_order(cls, sample: Sample, scores: Scores) -> "Ranked":
+        """With a copy of the sample, sorted by the score."""
+        order, ordered = descending(scores.keys)
+        sample, is_start = sample.take(order), starts_group(ordered)
+        del order
+        line = weigh_rows(sample.positive, ordered, is_start, sample.mass)
+        return cls(replace(line, score=scores.original(line.score)), sample, is_start)
+
+    @classmethod
+    def in_place(cls, sample: Sample, scores: Scores) -> "Ranked":
+        """With the sample as it is, so that several scores can share it."""
+        order, ordered = descending(scores.keys)
+        is_start, mass = starts_group(ordered), sample.mass
+        mass = None if mass is None else mass.take(order)
+        line = weigh_rows(sample.positive.take(order), ordered, is_start, mass)
+        corner = np.empty(len(order), dtype=np.int32)
+        corner[order] = np.cumsum(is_start, dtype=np.int32)
+        return cls(replace(line, score=scores.original(line.score)), sample, corner)
+
+    @classmethod
+    def from_counts(cls, line: Corners) -> "Ranked":
+        """For a simple sample: one counted row for each class at each score."""
+        counts = np.c_[np.diff(line.misses), np.diff(line.hits)].ravel()
+        rows = np.flatnonzero(counts)
+        sample = Sample(rows % 2 == 1, count=counts[rows])
+        return cls(line, sample, (rows // 2 + 1).astype(np.int32))
+
+    @cached_property
+    def corner(self) -> NDArray[np.int32]:
+        """For each row, the corner that ends its group: 1 for the highest score."""
+        if self._place.dtype == bool:
+            return np.cumsum(self._place, dtype=np.int32)
+        return np.asarray(self._place, dtype=np.int32)
+
+    def running_squares(self) -> Floats:
+        """`sample.square` summed down to each corner: for the misses, and for the hits."""
+        sample, length = self.sample, len(self.line.count)
+        sums = np.bincount(self.corner + length * sample.positive, sample.square, 2 * length)
+        return np.asarray(np.cumsum(sums.reshape(2, length), axis=1), dtype=float)

@@ -1,0 +1,1 @@
+"""What could be better: calibration and the headroom."""

@@ -1,0 +1,1 @@
+"""Simulations whose truth is known. Tests run them briefly, and benchmarks at length."""
