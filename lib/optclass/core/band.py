@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from optclass.core.inputs import Floats
-from optclass.core.numerals import decimals
+from optclass.core.numerals import decimals, level
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,7 +61,7 @@ class Band:
 
     def __repr__(self) -> str:
         scope = f", holding at all {len(self.at):,} points at once" if len(self.at) > 1 else ""
-        title = f"{100 * self.confidence_level:.4g}% band for the {self.quantity}{scope}"
+        title = f"{level(self.confidence_level)} band for the {self.quantity}{scope}"
         # Adding 0 takes the sign from a zero.
         table = self.to_frame().round(decimals(self.estimate, self.low, self.high)) + 0.0
         return f"{title}\n{table!r}\n{self.assumed}".rstrip()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from optclass.core.numerals import decimals
+from optclass.core.numerals import decimals, level
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +36,6 @@ class Interval:
         digits = decimals(self.estimate, self.low, self.high)
         estimate, low, high = (f"{x:z.{digits}f}" for x in (self.estimate, self.low, self.high))
         return (
-            f"{100 * self.confidence_level:.4g}% interval for the {self.quantity}: "
+            f"{level(self.confidence_level)} interval for the {self.quantity}: "
             f"{low} to {high}, around {estimate}.\n{self.assumed}"
         )
