@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from optclass.core import frames
+from optclass.core.labels import are_the_two_classes
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -23,15 +24,6 @@ Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
 # number: 0.07 * 100 is 7.000000000000001, and must not reach into an eighth row.
 ROUNDING = 1e-12
 LARGEST_EXACT_WHOLE = 2**53
-# Labels that are surely the two classes, even where a sample shows only one of them.
-_OPPOSITES = [
-    {"0", "1"},
-    {"-1", "1"},
-    {"no", "yes"},
-    {"n", "y"},
-    {"false", "true"},
-    {"negative", "positive"},
-]
 
 
 class Scores(NamedTuple):
@@ -165,28 +157,12 @@ def as_labels(
         pos_label = 1
     if np.ndim(pos_label) or pos_label is pd.NA or (pos_label not in classes and second):
         raise ValueError(f"pos_label must be one of {name}'s {classes}; found {pos_label!r}.")
-    if pos_label not in classes and not _are_the_two_classes(classes[0], pos_label, y):
+    if pos_label not in classes and not are_the_two_classes(classes[0], pos_label, y):
         raise ValueError(
             f"pos_label must be one of {name}'s {classes}; found {pos_label!r}. If it is spelt "
             f"rightly and no row is positive, pass {name} as 0/1 or booleans, without pos_label."
         )
     return like_first if classes[0] == pos_label else ~like_first
-
-
-def _are_the_two_classes(label: Any, pos_label: Any, y: Any) -> bool:
-    """Whether `pos_label`, which no row has, is the other class, and no misspelling of `label`."""
-    spellings = {_spelling(label), _spelling(pos_label)}
-    dtype = getattr(y, "dtype", None)
-    declared = dtype.categories.tolist() if isinstance(dtype, pd.CategoricalDtype) else []
-    return spellings in _OPPOSITES or (
-        len(spellings) == len(declared) == 2 and pos_label in declared
-    )
-
-
-def _spelling(label: Any) -> str:
-    if isinstance(label, Real | Decimal | np.bool_) and label in (-1, 0, 1):
-        return str(int(float(label)))
-    return str(label).strip().casefold()
 
 
 def _as_series(values: Any, name: str) -> Any:

@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
+from optclass.core.labels import IS_HIT, SYNONYMS
 from optclass.reporting._words import counted, listed
-from optclass.tables.cells import spelling, truth
+from optclass.tables.cells import spelling
 
 _MOST_SHOWN = 6
-_SAME = {"1": "true", "true": "1", "0": "false", "false": "0"}  # a file may have 1 for True
 
 
 def hit_class(outcome: pd.Categorical, label: Any, pos_label: Any, *, n_gaps: int) -> str:
@@ -23,13 +23,13 @@ def hit_class(outcome: pd.Categorical, label: Any, pos_label: Any, *, n_gaps: in
             "Write both classes out, and leave empty only the outcomes that are unknown."
         )
     classes = [str(word) for word in counts.index]
-    meanings = {False if word == "-1" else truth(word): word for word in classes}
+    meanings = {IS_HIT.get(word): word for word in classes}
     if pos_label is None:
         if set(meanings) == {True, False}:
             return meanings[True]
         raise ValueError(f"The label {label} holds {found}: pass pos_label to say which is a hit.")
     if (wanted := spelling(pos_label)) in classes:
         return wanted
-    if (same := _SAME.get(wanted)) in classes:
+    if (same := SYNONYMS.get(wanted)) in classes:
         return str(same)
     raise ValueError(f"pos_label must be a class of {label}, {found}; found {pos_label!r}.")

@@ -12,13 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from optclass.core.labels import TRUTHS as TRUTHS
 from optclass.tables._arrays import Mask, Text, among, matches, raw, without
 
 Column: TypeAlias = "pd.Series[Any]"
 
 GAPS = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
-TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True)
-TRUTHS |= dict.fromkeys(["false", "no", "n", "0"], False)
 _SAMPLE = 300  # cells, to spare a column a search that it is bound to fail
 _ROUNDED = 1e15  # a spreadsheet keeps 15 digits, so a longer id is damaged, and must look it
 _WHOLE = re.compile(r"(-?)0*(\d+)([.,](0|00|0{4,}))?")  # three zeros may be thousands
