@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 _USUAL, _MOST = 3, 12
+_TINY = 1e-9  # a smaller share has too many zeros to count
 
 
 def decimals(estimate: ArrayLike, low: ArrayLike, high: ArrayLike) -> int:
@@ -16,9 +17,35 @@ def decimals(estimate: ArrayLike, low: ArrayLike, high: ArrayLike) -> int:
     return next(d for d in range(_USUAL, _MOST + 1) if least >= 3 * 10.0**-d)
 
 
+def number(x: float) -> str:
+    """With enough digits for a reader, and never 0 for what is not."""
+    if abs(x) >= 1 or x == 0:
+        text = f"{x + 0.0:,.{0 if abs(x) >= 100 or x == 0 else 1}f}"
+    else:
+        text = np.format_float_positional(x, precision=2, fractional=False, trim="-")
+    return text.replace("-", "−")
+
+
+def points(gap: float) -> str:
+    """A difference of two shares, in percentage points."""
+    return number(100 * gap)
+
+
+def percent(share: float) -> str:
+    """As in "10.0%" and "24.6%", for figures that stand side by side."""
+    return f"{points(share)}%"
+
+
+def short_percent(share: float, digits: int = 3) -> str:
+    """As in "10%" and "2.5%": with at most so many significant digits."""
+    if 0 < share < _TINY:
+        return f"{100 * share:.{digits}g}%"
+    return np.format_float_positional(100 * share, digits, fractional=False, trim="-") + "%"
+
+
 def level(confidence_level: float) -> str:
     """As in "95%" and "99.99%"."""
-    return f"{100 * confidence_level:.4g}%"
+    return short_percent(confidence_level, digits=4)
 
 
 def counted(n: int | np.integer, noun: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optclass.core.corners import starts_group
-from optclass.core.inputs import Floats
+from optclass.core.inputs import Floats, Indices
 
 # A band's best runs hold about n^(2/3) rows. With this many blocks to n^(1/3), finer ones gain
 # nothing that can be measured.
@@ -20,7 +20,7 @@ class Blocks:
     """Stretches of rows, from the lowest probability up. Equal probabilities share a block."""
 
     probability: Floats  # of each row, in order
-    starts: NDArray[np.intp]
+    starts: Indices
 
     @classmethod
     def of(cls, ordered: Floats) -> "Blocks":
@@ -32,7 +32,7 @@ class Blocks:
         return cls(ordered, first[starts_group(block)])
 
     @cached_property
-    def size(self) -> NDArray[np.intp]:
+    def size(self) -> Indices:
         return np.diff(self.starts, append=len(self.probability))
 
     def sums(self, values: NDArray[np.bool_] | Floats) -> Floats:
@@ -40,7 +40,7 @@ class Blocks:
         return np.asarray(np.add.reduceat(values, self.starts, axis=-1, dtype=float))
 
     @cached_property
-    def group_starts(self) -> NDArray[np.intp]:
+    def group_starts(self) -> Indices:
         """The blocks that begin up to ten groups, each of about a tenth of the rows."""
         middle = (self.starts + self.size / 2) / len(self.probability)
         return np.flatnonzero(starts_group(np.floor(_GROUPS * middle)))

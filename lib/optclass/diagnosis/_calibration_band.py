@@ -7,10 +7,9 @@ Pearson's lower limit for that run is a lower limit at x, and the runs share the
 from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import betaincinv
 
-from optclass.core.inputs import Floats
+from optclass.core.inputs import Floats, Indices
 from optclass.diagnosis._blocks import Blocks
 
 # Runs that nearly coincide would each take a share of alpha, and add little. So each length is
@@ -37,9 +36,7 @@ def rate_limits(
     return low[np.searchsorted(top, at, side="right")], high[np.searchsorted(bottom, at)], falling
 
 
-def _lower_limits(
-    hits: Floats, size: NDArray[np.intp], alpha: float
-) -> tuple[Floats, NDArray[np.intp]]:
+def _lower_limits(hits: Floats, size: Indices, alpha: float) -> tuple[Floats, Indices]:
     """The best limit from the runs within the first 0, 1, 2, … blocks, and where its run starts."""
     start, end = _runs(len(size))
     totals = np.cumsum([np.r_[0, hits], np.r_[0, size]], axis=1)
@@ -53,7 +50,7 @@ def _lower_limits(
     return limit[best], start[best]
 
 
-def _runs(n_blocks: int) -> NDArray[np.intp]:
+def _runs(n_blocks: int) -> Indices:
     """The first block of each run, and the one after its last."""
     lengths, runs = [1], []
     while lengths[-1] < n_blocks:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optclass.core.inputs import ROUNDING, Floats
+from optclass.core.numerals import counted
 
 _LUCK_WORTH_A_WORD = 0.05  # of hit rate
 _WIDTH_WORTH_A_WORD = 0.25  # likewise
@@ -14,15 +15,11 @@ _STATUS = (
 )
 
 
-def _counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
-
-
 def of_headroom(n_rows: int, n_cells: int, caution: str) -> str:
     rivals = (
         "Rivals: all plans that keep the score's order within a cell, and treat its ties there "
-        f"alike ({_counted(n_cells, 'cell')}). The headroom is the hit rate that the best would "
-        f"add, on these {_counted(n_rows, 'row')} with their true probabilities."
+        f"alike ({counted(n_cells, 'cell')}). The headroom is the hit rate that the best would "
+        f"add, on these {counted(n_rows, 'row')} with their true probabilities."
     )
     assumed = (
         "Assumed: independent labels, a score that was not fitted to them, and cells chosen "
@@ -33,8 +30,8 @@ def of_headroom(n_rows: int, n_cells: int, caution: str) -> str:
 
 def of_ceiling(n_rows: int, n_cells: int, caution: str) -> str:
     rivals = (
-        f"Rivals: all plans that know only a row's cell ({_counted(n_cells, 'cell')}). The ceiling "
-        f"is the hit rate of the best, on these {_counted(n_rows, 'row')} with their true "
+        f"Rivals: all plans that know only a row's cell ({counted(n_cells, 'cell')}). The ceiling "
+        f"is the hit rate of the best, on these {counted(n_rows, 'row')} with their true "
         "probabilities."
     )
     assumed = "Assumed: independent labels, and cells chosen without them."

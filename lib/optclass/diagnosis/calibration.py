@@ -1,15 +1,17 @@
 """Whether predicted probabilities are right, and what the true rate is at each."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
 
-from optclass.core import inputs
+from optclass.core import inputs, numerals
 from optclass.core.band import Band
 from optclass.core.corners import starts_group
+from optclass.core.inputs import Floats
 from optclass.diagnosis._blocks import Blocks
 from optclass.diagnosis._calibration_band import rate_limits
 from optclass.diagnosis._calibration_test import SAMPLES, calibration_pvalue
@@ -50,26 +52,40 @@ class Calibration:
     table: pd.DataFrame
 
     def __repr__(self) -> str:
-        band, rows = self.band, self.table["rows"]
-        predicted, observed = (
-            np.average(self.table[name], weights=rows) for name in ("predicted", "observed")
-        )
-        level = f"{100 * band.confidence_level:.4g}%"
-        # The level is rounded, since 1 - 0.9 falls short of 0.1.
-        wrong = self.pvalue <= round(1 - band.confidence_level, 12)
-        verdict = "are wrong" if wrong else "are not shown to be wrong, which is no proof"
-        least = f", the smallest that {SAMPLES:,} samples allow" * (self.pvalue == 1 / SAMPLES)
+        verdict, confidence = Verdict.of(self), numerals.level(self.band.confidence_level)
+        finding = "wrong" if verdict.is_wrong else "not shown to be wrong, which is no proof"
+        pvalue = f"p = {self.pvalue:g}"
+        if self.pvalue == 1 / SAMPLES:
+            pvalue += f", the smallest that {SAMPLES:,} samples allow"
+        predicted, observed = map(numerals.short_percent, (verdict.predicted, verdict.observed))
         lines = [
-            f"The probabilities {verdict} (p = {self.pvalue:g}{least}).",
-            f"They average {100 * predicted:.3g}%, and {100 * observed:.3g}% of the rows are hits.",
+            f"The probabilities are {finding} ({pvalue}).",
+            f"They average {predicted}, and {observed} of the rows are hits.",
         ]
-        outside = {"high": band.at[band.at > band.high], "low": band.at[band.at < band.low]}
-        for side, at in outside.items():
-            if len(at):
+        for side, at in verdict.faults.items():
+            which = f"the prediction {at[0]:.3g} is"
+            if len(at) > 1:
                 which = f"{len(at):,} predictions from {at[0]:.3g} to {at[-1]:.3g} are"
-                which = which if len(at) > 1 else f"the prediction {at[0]:.3g} is"
-                lines.append(f"With {level} confidence, {which} too {side}.")
-        return "\n".join([*lines, band.assumed])
+            lines.append(f"With {confidence} confidence, {which} too {side}.")
+        return "\n".join([*lines, self.band.assumed])
+
+
+class Verdict(NamedTuple):
+    """What a check shows at its confidence level, for a printout to put into words."""
+
+    is_wrong: bool
+    predicted: float  # on average
+    observed: float
+    faults: dict[str, Floats]  # the predictions that are surely too "high" or too "low", if any
+
+    @classmethod
+    def of(cls, check: Calibration) -> "Verdict":
+        band, groups = check.band, check.table
+        alpha = round(1 - band.confidence_level, 12)  # since 1 - 0.9 falls short of 0.1
+        predicted, observed = np.average(groups[["predicted", "observed"]], 0, groups["rows"])
+        outside = {"high": band.at > band.high, "low": band.at < band.low}
+        faults = {side: band.at[at] for side, at in outside.items() if at.any()}
+        return cls(check.pvalue <= alpha, predicted, observed, faults)
 
 
 def calibration(

@@ -18,14 +18,14 @@ _PRIOR_ROWS = 10  # a category's rate is shrunk as if it had this many more rows
 _MOST_ROWS = 100_000  # of each class in one fit; a hundred small trees gain little from more
 
 
-def _counts(code: Indices, positive: NDArray[np.bool_], fold: Indices) -> NDArray[np.intp]:
+def _counts(code: Indices, positive: NDArray[np.bool_], fold: Indices) -> Indices:
     """The rows by fold, class and category. The last two categories are the unseen, and gaps."""
     length = code.max() + 3
     place = (2 * fold + positive) * length + code % length
     return np.bincount(place, minlength=2 * FOLDS * length).reshape(FOLDS, 2, length)
 
 
-def _rates(counts: NDArray[np.intp]) -> Floats:
+def _rates(counts: Indices) -> Floats:
     """The shrunk hit rate of each category. One that has no rows gets the average."""
     hits, rows = counts[..., 1, :], counts.sum(axis=-2)
     average = hits.sum(axis=-1, keepdims=True) / np.maximum(rows.sum(axis=-1, keepdims=True), 1)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from optclass.core import inputs
 from optclass.core.inputs import Floats, Indices
+from optclass.core.numerals import counted
 from optclass.core.progress import progress
 from optclass.core.sample import Sample, as_sample
 from optclass.reporting import _clients, _prices
@@ -21,7 +22,7 @@ from optclass.reporting._copies import find_copies
 from optclass.reporting._features import Feature, Unusable
 from optclass.reporting._labels import hit_class
 from optclass.reporting._scores import Score, as_probabilities
-from optclass.reporting._words import counted, listed, names, quoted
+from optclass.reporting._words import listed, names, quoted
 from optclass.tables import cells
 from optclass.tables.cells import Column
 

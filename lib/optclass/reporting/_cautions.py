@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from optclass.core.numerals import percent, short_percent
 from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._cases import Cases
 from optclass.reporting._clients import SEGMENTS, may_be_segments
 from optclass.reporting._decision import Decision
 from optclass.reporting._layout import BoldPoint
 from optclass.reporting._leaks import LeakSigns
-from optclass.reporting._words import budget_percent, names, percent, quoted
+from optclass.reporting._words import names, quoted
 
 
 def cautions(cases: Cases, decision: Decision, benchmark: Benchmark) -> Iterator[BoldPoint]:
@@ -37,7 +38,7 @@ def _on_the_sample(cases: Cases, decision: Decision, benchmark: Benchmark) -> It
         rates = decision.rates_by_period(decision.choices[0].name, np.array([share]))
         yield BoldPoint(
             "Some periods are better than others:",
-            f"over {len(rates)} of them, the hit rate at {budget_percent(share)} runs from "
+            f"over {len(rates)} of them, the hit rate at {short_percent(share)} runs from "
             f"{percent(rates.min())} to {percent(rates.max())}. The limits for hit rates and "
             "profits take in the worst and the best.",
         )

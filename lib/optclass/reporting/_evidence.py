@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from optclass.core.numerals import counted, level, percent, points, short_percent
 from optclass.core.threads import side_by_side
-from optclass.diagnosis.calibration import Calibration, calibration
+from optclass.diagnosis.calibration import Calibration, Verdict, calibration
 from optclass.diagnosis.room import headroom
 from optclass.reporting import _pictures
 from optclass.reporting._benchmark import Benchmark
@@ -13,16 +14,7 @@ from optclass.reporting._features import Feature
 from optclass.reporting._layout import Section, left_out
 from optclass.reporting._leaks import LeakSigns
 from optclass.reporting._scores import may_be_per_cent
-from optclass.reporting._words import (
-    budget_percent,
-    counted,
-    lead_of,
-    listed,
-    names,
-    percent,
-    points,
-    quoted,
-)
+from optclass.reporting._words import lead_of, listed, names, quoted
 
 _MOST_NAMED = 10  # features in the headroom's list
 _MOST_SHARES = 500  # of alpha; each is then 0.0001, the least that the library resolves
@@ -58,7 +50,7 @@ def calibration_section(cases: Cases, decision: Decision, rng: np.random.Generat
         y, probability = cases.positive[scored], probability[scored]
         checks[name] = calibration(y, probability, confidence_level=1 - alpha, rng=rng)
     first = next(iter(checks))
-    lines = [_on_calibration(quoted(name), check, alpha) for name, check in checks.items()]
+    lines = [_on_calibration(quoted(name), check) for name, check in checks.items()]
     if unchecked:
         lines.append(f"Not checked: {names(in_per_cent)}, because {unchecked}.")
     return Section(
@@ -70,26 +62,23 @@ def calibration_section(cases: Cases, decision: Decision, rng: np.random.Generat
     )
 
 
-def _on_calibration(name: str, check: Calibration, alpha: float) -> str:
-    groups, band = check.table, check.band
-    predicted, observed = np.average(groups[["predicted", "observed"]], 0, groups["rows"])
-    verdict = "is wrong" if check.pvalue <= alpha else "is not shown to be wrong"
+def _on_calibration(name: str, check: Calibration) -> str:
+    verdict = Verdict.of(check)
+    finding = "wrong" if verdict.is_wrong else "not shown to be wrong"
     text = (
-        f"{name} {verdict} (p = {check.pvalue:g}). It averages {percent(predicted)} where "
-        f"{percent(observed)} are hits."
+        f"{name} is {finding} (p = {check.pvalue:g}). It averages {percent(verdict.predicted)} "
+        f"where {percent(verdict.observed)} are hits."
     )
     if check.falling:
         low, high = map(percent, check.falling)
         return f"{text} Among its values from {low} to {high}, some higher ones have fewer hits."
-    sides = {"high": band.at[band.at > band.high], "low": band.at[band.at < band.low]}
     faults = [
         f"too {side} at {' to '.join(dict.fromkeys(map(percent, at[[0, -1]])))}"
-        for side, at in sides.items()
-        if len(at)
+        for side, at in verdict.faults.items()
     ]
     if faults:
         return f"{text} It has values that are surely {listed(faults)}."
-    if check.pvalue <= alpha:
+    if verdict.is_wrong:
         return f"{text} These rows are too few to show which values are off."
     return text
 
@@ -120,7 +109,7 @@ def challenger_section(
     if any(gain.low > 0 for _, gain in gains):
         verdict = "To rank by it, make the report again with your scores as trusted features."
     lines = [
-        f"At {budget_percent(choice.budget.share)}: {lead_of(gain, by_profit=decision.by_profit)}."
+        f"At {short_percent(choice.budget.share)}: {lead_of(gain, by_profit=decision.by_profit)}."
         for choice, gain in gains
     ]
     text += f" {verdict} This is what it gains over the ranking advised above:"
@@ -145,13 +134,13 @@ def headroom_section(
     if n_shares > _MOST_SHARES:
         return left_out(title, f"scores times features may be at most {_MOST_SHARES}")
 
-    share, level = choice.budget.share, 1 - ALPHA / n_shares
+    share, confidence = choice.budget.share, 1 - ALPHA / n_shares
     y, score = cases.positive, cases.scores[choice.name]
 
     def room_of(task: tuple[Feature, np.random.Generator]) -> tuple[str, Limits]:
         feature, own_rng = task
         cells = feature.cells(cases.features[feature])
-        room = headroom(y, score, cells, budget=share, confidence_level=level, rng=own_rng)
+        room = headroom(y, score, cells, budget=share, confidence_level=confidence, rng=own_rng)
         unit = "period" if feature.kind == "date" else "cell"
         n_cells = np.count_nonzero(np.bincount(cells + 1))
         return f"{quoted(feature.name)}, in {counted(n_cells, unit)}", Limits.at(room, share)
@@ -169,7 +158,7 @@ def headroom_section(
         lines.append(f"{counted(n, 'feature')}: too few rows for a useful limit.")
     text = (
         f"This is the hit rate that the best use of one feature would add to {quoted(choice.name)} "
-        f"at {budget_percent(share)}, if its values are cut into a few groups, or cells, and "
+        f"at {short_percent(share)}, if its values are cut into a few groups, or cells, and "
         "the score's order is kept within each. The upper limits are proved. A small one shows "
         "that there is little room, and a large one shows nothing."
     )
@@ -186,10 +175,10 @@ def assumptions_section(cases: Cases, benchmark: Benchmark, decision: Decision) 
     lines = [
         f"{assumed.removeprefix('Assumed: ')} Of these, {hits:,} are hits.",
         "The rows are like the cases to be acted on. No score of yours was fitted to them.",
-        f"Limits in brackets have {1 - ALPHA:.0%} confidence for each kind of figure, such as hit "
-        "rates or leads, over all the scores and budgets. They are for the long run: any one list "
-        "has luck of its own as well. The hit rate is the share of hits among the cases acted on, "
-        "and a point is 1 in 100.",
+        f"Limits in brackets have {level(1 - ALPHA)} confidence for each kind of figure, such as "
+        "hit rates or leads, over all the scores and budgets. They are for the long run: any one "
+        "list has luck of its own as well. The hit rate is the share of hits among the cases acted "
+        "on, and a point is 1 in 100.",
     ]
     if benchmark.held_out is not None:
         kinds = {"number": "numbers", "category": "categories", "date": "dates"}

@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from optclass.core.labels import IS_HIT, SYNONYMS
-from optclass.reporting._words import counted, listed
+from optclass.core.numerals import counted
+from optclass.reporting._words import listed
 from optclass.tables.cells import spelling
 
 _MOST_SHOWN = 6

@@ -14,6 +14,7 @@ from matplotlib.ticker import StrMethodFormatter
 
 from optclass.core.band import Band
 from optclass.core.inputs import Floats
+from optclass.core.numerals import short_percent
 from optclass.diagnosis.calibration import Calibration
 from optclass.plots import plot_band, plot_calibration
 from optclass.ranking.curve import ImprovementCurve
@@ -34,7 +35,7 @@ def _chart() -> Iterator[Axes]:
     with style.context(["default", "optclass.book", _LOOK]):
         ax = Figure().subplots()
         for axis in ax.xaxis, ax.yaxis:
-            axis.set_major_formatter(lambda share, _: f"{round(100 * share, 9):g}%")
+            axis.set_major_formatter(lambda share, _: short_percent(round(share, 11), digits=6))
         yield ax
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from optclass.core.numerals import counted, percent, short_percent
 from optclass.ranking.curve import improvement_curve
 from optclass.reporting import _pictures
 from optclass.reporting._benchmark import Benchmark
@@ -13,17 +14,7 @@ from optclass.reporting._cautions import cautions
 from optclass.reporting._decision import Best, Choice, Decision, Limits
 from optclass.reporting._layout import BoldPoint, Section
 from optclass.reporting._pictures import MOST_CURVES
-from optclass.reporting._words import (
-    PER_CASES,
-    budget_percent,
-    counted,
-    lead_of,
-    listed,
-    money,
-    percent,
-    quoted,
-    with_limits,
-)
+from optclass.reporting._words import PER_CASES, lead_of, listed, money, quoted, with_limits
 
 CHALLENGER = "the challenger"
 _FEWEST_DRAWN = 30  # cases on the shortest list; fewer would draw mere noise
@@ -34,7 +25,7 @@ def _ranking(cases: Cases, score: Any) -> str:
 
 
 def _budget_of(budget: Budget, n_rows: int) -> str:
-    share = budget_percent(budget.share)
+    share = short_percent(budget.share)
     return f"{budget.asked:,.0f} of {n_rows:,} cases, or {share}" if budget.asked > 1 else share
 
 
@@ -52,7 +43,7 @@ def decision_section(
         terms += " Among more or fewer cases, go by a count's share."
     lines: list[str | BoldPoint] = [terms, *(_at_one_budget(cases, decision, c) for c in choices)]
     lines.append(_on_profit(cases, decision, benchmark))
-    if ahead := [budget_percent(choice.budget.share) for choice, gain in gains if gain.low > 0]:
+    if ahead := [short_percent(choice.budget.share) for choice, gain in gains if gain.low > 0]:
         text = f"the challenger below is ahead at {listed(ahead)}."
         lines.append(BoldPoint("A better model exists:", text))
     lines += cautions(cases, decision, benchmark)
@@ -112,7 +103,7 @@ def _on_profit(cases: Cases, decision: Decision, benchmark: Benchmark) -> str | 
     doubt = " A loss is not ruled out." if earned.low < 0 else ""
     rule = _rule(cases, decision.best, benchmark)
     return BoldPoint(
-        f"The best budget is {budget_percent(share, digits=2)}{by},",
+        f"The best budget is {short_percent(share, digits=2)}{by},",
         f"with a profit of {with_limits(earned, money)}.{doubt} {rule}",
     )
 
