@@ -4,20 +4,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from optclass.core import frames, inputs
+from optclass.core.inputs import Indices
 
 
-def as_cells(cells: Any) -> NDArray[np.intp]:
+def as_cells(cells: Any) -> Indices:
     """Numbers from 0, equal where the rows are. All missing values of a column are one label."""
     table = frames.as_pandas(cells, "cells")
-    columns: list[Any]
-    if isinstance(table, pd.DataFrame):
-        columns = [column for _, column in table.items()]
-    elif isinstance(table, pd.Series):
-        columns = [table]
-    else:
+    if not isinstance(table, pd.DataFrame | pd.Series):
         found = type(table).__name__
         table = inputs.as_array(table, "cells")
         if table.ndim not in (1, 2):
@@ -26,16 +21,14 @@ def as_cells(cells: Any) -> NDArray[np.intp]:
                 "cells must hold a label per row, or be a table whose distinct rows are the cells, "
                 f"such as clients[['region', 'age group']]; found {found}."
             )
-        columns = [table] if table.ndim == 1 else list(table.T)
-
-    cell = np.zeros(len(table), dtype=np.intp)
-    for column in columns:
-        try:
-            code, labels = pd.factorize(column)  # a missing value gets -1
-        except TypeError as error:
-            raise ValueError(
-                f"cells must hold labels such as numbers or text; found an {error}."
-            ) from error
-        # Numbering afresh after each column keeps the product from overflowing.
-        cell, _ = pd.factorize(cell * (len(labels) + 1) + code + 1)
-    return cell
+    table = pd.DataFrame(table)
+    if table.empty:  # with no columns, all rows are alike
+        return np.zeros(len(table), dtype=np.intp)
+    # pandas cannot group by half precision.
+    keys = [key.astype(float) if key.dtype == np.float16 else key for _, key in table.items()]
+    try:
+        return table.groupby(keys, sort=False, dropna=False, observed=True).ngroup().to_numpy()
+    except TypeError as error:
+        raise ValueError(
+            f"cells must hold labels such as numbers or text; found an {error}."
+        ) from error

@@ -33,7 +33,11 @@ def _rates(counts: Indices) -> Floats:
 
 
 def held_out_rates(code: Indices, positive: NDArray[np.bool_], fold: Indices) -> Floats:
-    """For each row, the rate of its category in the other folds."""
+    """For each row, the rate of its category in the other folds.
+
+    This is target encoding, and equals scikit-learn's `TargetEncoder(smooth=10)` fitted to each
+    fold's complement. That takes 15 times as long, and every feature comes here at least twice.
+    """
     counts = _counts(code, positive, fold)
     return _rates(counts.sum(axis=0) - counts)[fold, code]
 
