@@ -15,6 +15,8 @@ from optclass.reporting._features import Feature
 from optclass.reporting._folds import FEWEST_CLIENTS, Split
 from optclass.reporting._leaks import LeakSigns
 
+CHALLENGER = "the challenger"  # as the page calls it
+
 
 @dataclass(eq=False)
 class Benchmark:

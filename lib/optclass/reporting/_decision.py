@@ -13,9 +13,11 @@ from optclass.decisions.profit import Profit, profit
 from optclass.diagnosis._rival import widened
 from optclass.ranking.comparison import Comparison, compare
 from optclass.ranking.curve import improvement_curve
-from optclass.reporting._budgets import Budget, to_show
+from optclass.reporting._benchmark import CHALLENGER, Benchmark
+from optclass.reporting._budgets import Budget, profit_grid
 from optclass.reporting._cases import Cases
-from optclass.reporting._cutoff import Cutoff
+from optclass.reporting._cutoff import Cutoff, find_cutoff, on_another_scale
+from optclass.reporting._folds import later_half
 from optclass.reporting._periods import Periods, stretched
 
 ALPHA = 0.05
@@ -36,81 +38,75 @@ class Limits(NamedTuple):
 class Choice:
     """The score to use at one budget."""
 
-    budget: Budget
     name: Any
     hit_rate: Limits
     over_chance: Limits
     # The score whose defeat is least sure, and the lead over it, if there are several.
-    rival: tuple[Any, Limits] | None
+    runner_up: tuple[Any, Limits] | None
     profit: Limits | None
-
-
-class Best(NamedTuple):
-    """The most profitable way to act."""
-
-    name: Any
-    cutoff: float
-    share: float
 
 
 class Decision:
     """The leader is best on average over the budgets, and gives way where another surely beats it.
 
     It is picked by these labels, so each limit for one score shares alpha among all of them.
+    `choices` has the score for each budget. With prices, `most_profitable` is the one to use
+    with no budget, and `cutoff` is its own.
     """
 
     def __init__(
         self,
         cases: Cases,
         scores: dict[Any, NDArray[Any]],
-        budgets: list[Budget],
         cutoffs: dict[Any, Cutoff],
         rng: np.random.Generator,
     ) -> None:
         self.cases, self._scores, self._rng = cases, scores, rng
-        self.shares = np.unique([budget.share for budget in budgets])
-        self.level = 1 - ALPHA / len(scores)
-        y, sample = cases.positive, cases.design
-        self.curves = {name: improvement_curve(y, s, **sample) for name, s in scores.items()}
+        self._level = 1 - ALPHA / len(scores)
+        y, design, shares = cases.positive, cases.design, cases.budget_shares
+        self.curves = {name: improvement_curve(y, s, **design) for name, s in scores.items()}
 
         # Where the prices are the same in every row, the best hit rate is the best profit.
         self.by_profit = bool(cases.price_columns)
-        self._judge: Comparison | Profit | None = None
+        self._comparison: Comparison | Profit | None = None
         self.leader = first = next(iter(scores))
         if len(scores) > 1:
-            judge = self._judge = (
-                self._profit(self.shares)
+            comparison = self._comparison = (
+                self._profit_at(shares)
                 if self.by_profit
-                else compare(y, scores, budget=self.shares, **sample, rng=rng)
+                else compare(y, scores, budget=shares, **design, rng=rng)
             )
-            self.leader = max(scores, key=lambda name: judge.difference(name, first).estimate.sum())
+            self.leader = max(scores, key=lambda n: comparison.difference(n, first).estimate.sum())
+        self.periods = Periods.if_they_differ(cases, scores[self.leader], shares)
 
-        self.periods = Periods.if_they_differ(cases, scores[self.leader], self.shares)
-        paying = [cutoff.share for cutoff in cutoffs.values() if cutoff.share]
-        shown = np.union1d(to_show(budgets, len(y)), paying)
-        self._money = self._profit(shown) if cases.prices else None
-        used = {budget: self._to_use(self._judge, budget.share) for budget in budgets}
-        bands = {
-            name: (self.hit_rates(name, self.shares), self._over_chance(name))
-            for name in dict.fromkeys(used.values())
-        }
-        self.assumed = next(iter(bands.values()))[0].assumed
-        self.choices = [
-            Choice(
-                budget,
+        self._profit: Profit | None = None
+        self.most_profitable = self.leader
+        if cases.prices:
+            paying = [cutoff.share for cutoff in cutoffs.values() if cutoff.share]
+            self._profit = self._profit_at(np.unique(np.r_[shares, paying, profit_grid(len(y))]))
+            self.most_profitable = self._most_profitable(self._profit, cutoffs)
+        self.cutoff = cutoffs.get(self.most_profitable)  # None without prices
+
+        names = {budget: self._score_for(budget) for budget in cases.budgets}
+        hit_rates, over_chance = {}, {}
+        for name in dict.fromkeys(names.values()):
+            hit_rates[name] = self.hit_rates(name, shares)
+            over_chance[name] = self._over_chance(name)
+        self.assumed = next(iter(hit_rates.values())).assumed
+        self.choices = {
+            budget: Choice(
                 name,
-                Limits.at(bands[name][0], budget.share),
-                Limits.at(bands[name][1], budget.share),
-                self._rival(name, budget.share),
-                Limits.at(self.profits(name), budget.share) if self._money else None,
+                Limits.at(hit_rates[name], budget.share),
+                Limits.at(over_chance[name], budget.share),
+                self._runner_up(name, budget),
+                Limits.at(self.profits(name), budget.share) if self._profit else None,
             )
-            for budget, name in used.items()
-        ]
-        self.best = self._best(self._money, cutoffs) if self._money else None
+            for budget, name in names.items()
+        }
 
     def hit_rates(self, name: Any, shares: Floats) -> Band:
-        band = self.curves[name].band(shares, confidence_level=self.level, rng=self._rng)
-        band = self._honest(band, 0, 1)
+        band = self.curves[name].band(shares, confidence_level=self._level, rng=self._rng)
+        band = self._widened_if_challenger(band, 0, 1)
         return stretched(band, self.rates_by_period(name, shares)) if self.periods else band
 
     def rates_by_period(self, name: Any, shares: Floats) -> Floats:
@@ -118,31 +114,31 @@ class Decision:
         return self.periods.totals(self._scores[name], self.cases.positive, shares) / shares
 
     def profits(self, name: Any) -> Band:
-        assert self._money
-        band = self._honest(self._money.band(name), -np.inf, np.inf)
+        assert self._profit
+        band = self._widened_if_challenger(self._profit.band(name), -np.inf, np.inf)
         if self.periods:
             return stretched(
                 band, self.periods.totals(self._scores[name], self.cases.gain, band.at)
             )
         return band
 
-    def gains_of(self, held_out: Floats, judged: Cases) -> list[tuple[Choice, Limits]]:
+    def gains_of(self, held_out: Floats, judged: Cases) -> dict[Budget, Limits]:
         """The challenger's lead over the score that is used at each budget, smallest first."""
         leads = {
             name: self._lead(judged, held_out, judged.scores[name], is_held_out=True)
-            for name in dict.fromkeys(choice.name for choice in self.choices)
+            for name in dict.fromkeys(choice.name for choice in self.choices.values())
         }
-        return [
-            (choice, Limits.at(leads[choice.name], choice.budget.share))
-            for choice in sorted(self.choices, key=lambda choice: choice.budget.share)
-        ]
+        return {
+            budget: Limits.at(leads[self.choices[budget].name], budget.share)
+            for budget in sorted(judged.budgets, key=lambda budget: budget.share)
+        }
 
     def _lead(
         self, cases: Cases, score: NDArray[Any], over: NDArray[Any], *, is_held_out: bool
     ) -> Band:
         """In the terms by which the leader was picked."""
         judge: Any = partial(profit, **cases.prices) if self.by_profit else compare
-        options = {"budget": self.shares, "confidence_level": self.level, **cases.design}
+        options = {"budget": cases.budget_shares, "confidence_level": self._level, **cases.design}
         result = judge(cases.positive, {0: score, 1: over}, **options, rng=self._rng)
         lead: Band = result.difference(0, 1)
         most = np.inf if self.by_profit else 1
@@ -154,39 +150,80 @@ class Decision:
             self.cases, score, np.zeros(len(score)), is_held_out=not self.cases.scores
         )
 
-    def _honest(self, band: Band, least: float, most: float) -> Band:
+    def _widened_if_challenger(self, band: Band, least: float, most: float) -> Band:
         """With no score of the user's, ours is the cross-validated challenger."""
         return band if self.cases.scores else widened(band, least, most)
 
-    def _profit(self, shares: Floats) -> Profit:
+    def _profit_at(self, shares: Floats) -> Profit:
         options = self.cases.prices | self.cases.design
         return profit(self.cases.positive, self._scores, budget=shares, **options, rng=self._rng)
 
-    def _to_use(self, judge: Comparison | Profit | None, share: float) -> Any:
-        if judge is None:
+    def _score_for(self, budget: Budget) -> Any:
+        if self._comparison is None:
             return self.leader
-        leads = {n: Limits.at(judge.difference(n, self.leader), share) for n in self._scores}
+        leads = {
+            name: Limits.at(self._comparison.difference(name, self.leader), budget.share)
+            for name in self._scores
+        }
         better = [name for name, lead in leads.items() if lead.low > 0]
         return max(better, key=leads.__getitem__, default=self.leader)
 
-    def _rival(self, name: Any, share: float) -> tuple[Any, Limits] | None:
-        if self._judge is None or share == 1:
+    def _runner_up(self, name: Any, budget: Budget) -> tuple[Any, Limits] | None:
+        if self._comparison is None or budget.share == 1:
             return None
-        others = [other for other in self._scores if other != name]
-        leads = [(other, Limits.at(self._judge.difference(name, other), share)) for other in others]
+        leads = [
+            (other, Limits.at(self._comparison.difference(name, other), budget.share))
+            for other in self._scores
+            if other != name
+        ]
         return min(leads, key=lambda lead: lead[1].low)
 
-    def _best(self, money: Profit, cutoffs: dict[Any, Cutoff]) -> Best:
-        """The leader's cut-off, unless another score surely beats the leader at its own."""
+    def _most_profitable(self, result: Profit, cutoffs: dict[Any, Cutoff]) -> Any:
+        """The leader, unless another score surely beats it at that score's own cut-off."""
 
         def earned(name: Any) -> float:
             share = cutoffs[name].share
-            return Limits.at(money.band(name), share).estimate if share else 0.0
+            return Limits.at(result.band(name), share).estimate if share else 0.0
 
         better = [
             name
             for name, (_, share) in cutoffs.items()
-            if share and Limits.at(money.difference(name, self.leader), share).low > 0
+            if share and Limits.at(result.difference(name, self.leader), share).low > 0
         ]
-        name = max([self.leader, *better], key=earned)
-        return Best(name, *cutoffs[name])
+        return max([self.leader, *better], key=earned)
+
+
+def decide(cases: Cases, benchmark: Benchmark, rng: np.random.Generator) -> Decision:
+    """Among the user's scores or, with none, for the challenger on the rows that judge it."""
+    if cases.scores:
+        cutoffs = {name: _cutoff_of(cases, name) for name in cases.scores if cases.prices}
+        return Decision(cases, cases.scores, cutoffs, rng)
+    assert benchmark.held_out is not None
+    judged, cutoffs = cases.take(benchmark.judged), {}
+    if cases.prices:
+        break_even = 0.0 if benchmark.uses_prices else _break_even(cases)
+        cutoff = find_cutoff(benchmark.held_out, judged.gain, judged.sample, break_even)
+        if benchmark.refitted is not None:
+            cutoff = on_another_scale(cutoff, benchmark.refitted, judged.sample)
+        cutoffs[CHALLENGER] = cutoff
+    return Decision(judged, {CHALLENGER: benchmark.held_out}, cutoffs, rng)
+
+
+def _break_even(cases: Cases) -> float | None:
+    """The probability at which acting pays, if that is the same for every case."""
+    return None if cases.price_columns else float(cases.prices["cost"] / cases.prices["value"])
+
+
+def _cutoff_of(cases: Cases, name: Any) -> Cutoff:
+    """Under a time it must pay in the later half too, which is most like the cases to come."""
+    score, break_even = cases.score_values[name], None
+    if name in cases.probabilities:
+        break_even = _break_even(cases)
+    cutoff = find_cutoff(score, cases.gain, cases.sample, break_even)
+    if cases.time is None:
+        return cutoff
+    rows = np.flatnonzero(later_half(cases.time))
+    lately = find_cutoff(score[rows], cases.gain[rows], cases.sample.take(rows), break_even).score
+    if lately <= cutoff.score:
+        return cutoff
+    return Cutoff(lately, float(cases.sample.share[score > lately].sum()))

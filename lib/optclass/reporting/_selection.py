@@ -1,16 +1,15 @@
 """Chooses the new cases to act on: by a share, by a count or by the cut-off."""
 
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from optclass.core import inputs
-from optclass.core.inputs import Floats
+from optclass.core.inputs import Floats, Indices
 from optclass.reporting._benchmark import Benchmark
-from optclass.reporting._budgets import Wish, as_asked
+from optclass.reporting._budgets import Budget
 from optclass.reporting._cases import Cases
 from optclass.reporting._clients import clients_of
 from optclass.reporting._columns import column_of, has_column, require_no_totals
@@ -18,68 +17,58 @@ from optclass.reporting._decision import Decision
 from optclass.reporting._rankers import ModelRanker, ScoreRanker
 from optclass.tables import cells
 
+Ranker: TypeAlias = ScoreRanker | ModelRanker
+
 
 @dataclass(frozen=True, eq=False)
 class Selector:
     """All that a list needs of the report, which is none of its rows."""
 
-    leader: ScoreRanker | ModelRanker
-    named: dict[Wish, ScoreRanker | ModelRanker]  # for the wishes that the page speaks of
-    default: Wish
+    leader: Ranker
+    rankers: dict[Budget | None, Ranker]  # for the budgets that the page speaks of, and for none
+    # With no budget, the cut-off makes the list. Without prices there is none, and this does.
+    default: Budget
+    cutoff: float | None
     roles: dict[str, Any]
     seed: int
 
     @classmethod
     def of(cls, cases: Cases, decision: Decision, benchmark: Benchmark, seed: int) -> "Selector":
-        names = {Wish(share=choice.budget.share): choice.name for choice in decision.choices}
-        names |= {Wish.of(choice.budget.asked): choice.name for choice in decision.choices}
-        default = Wish.of(decision.choices[0].budget.asked)
-        if best := decision.best:
-            default = Wish(cutoff=best.cutoff)
-            names = {Wish(share=best.share): best.name, default: best.name} | names
-        rankers = {
+        default, cutoff = cases.budgets[0], decision.cutoff
+        names: dict[Budget | None, Any] = {None: decision.choices[default].name}
+        if cutoff:
+            names[None] = names[Budget(cutoff.share)] = decision.most_profitable
+        for budget, choice in decision.choices.items():
+            names[budget] = names[Budget(budget.share)] = choice.name
+        by_name = {
             name: ScoreRanker.of(cases, name) if cases.scores else ModelRanker.of(cases, benchmark)
             for name in {decision.leader, *names.values()}
         }
-        named = {wish: rankers[name] for wish, name in names.items()}
-        return cls(rankers[decision.leader], named, default, cases.roles, seed)
+        rankers = {budget: by_name[name] for budget, name in names.items()}
+        score = cutoff.score if cutoff else None
+        return cls(by_name[decision.leader], rankers, default, score, cases.roles, seed)
 
-    def wish(self, budget: Any, count: Any) -> Wish:
-        if budget is not None and count is not None:
-            raise ValueError(f"Give budget or count, and not both; found {budget!r} and {count!r}.")
-        if count is not None:
-            return Wish(count=inputs.as_count(count, "count", least=0))
-        if isinstance(budget, Integral) and budget == 1:
-            raise ValueError(
-                "budget=1 is ambiguous: it could mean one case or all of them. Pass count=1 for "
-                "one case, or budget=1.0 for all."
-            )
-        return self.default if budget is None else Wish.of(as_asked(budget, allow_zero=True))
+    def ranker(self, budget: Budget | None) -> Ranker:
+        return self.rankers.get(budget, self.leader)
 
-    def ranker(self, wish: Wish) -> ScoreRanker | ModelRanker:
-        return self.named.get(wish, self.leader)
-
-    def select(self, table: pd.DataFrame, wish: Wish) -> pd.DataFrame:
+    def select(self, table: pd.DataFrame, budget: Budget | None) -> pd.DataFrame:
         if not len(table):
             return table.copy()
-        ranker, present = (
-            self.ranker(wish),
-            [n for n in self.roles.values() if has_column(table, n)],
-        )
+        ranker = self.ranker(budget)
+        cutoff = self.cutoff if budget is None else None
+        present = [name for name in self.roles.values() if has_column(table, name)]
         if "groups" in self.roles and self.roles["groups"] in present:
             clients_of(column_of(table, self.roles["groups"], "groups"))  # a list needs whole ids
-        order, values = ranker.rank(table, for_cutoff=wish.cutoff is not None)
+        order, values = ranker.rank(table, for_cutoff=cutoff is not None)
         require_no_totals(table, [*ranker.columns, *present], "new_table")
 
         lottery = np.random.default_rng(self.seed).permutation(len(table))
         queue = np.lexsort((lottery, -order))
-        if wish.cutoff is not None:
-            passes = values > wish.cutoff if wish.cutoff > -np.inf else ~np.isnan(values)
+        if cutoff is not None:
+            passes = values > cutoff if cutoff > -np.inf else ~np.isnan(values)
             places = int(np.count_nonzero(passes))
-        elif wish.count is not None:
-            places = min(wish.count, len(table))
         else:
-            places = _places(wish.share or 0, self._weights(table)[queue])
+            places = self._places(budget or self.default, table, queue)
         # To ask for the whole table is to ask for an order, in which the unscored come last.
         if (n_scored := np.count_nonzero(~np.isnan(values))) < places < len(table):
             raise ValueError(
@@ -88,6 +77,15 @@ class Selector:
                 f"{' or '.join(map(str, ranker.columns))}. Fill the gaps, or ask for fewer cases."
             )
         return table.take(queue[:places])
+
+    def _places(self, budget: Budget, table: pd.DataFrame, queue: Indices) -> int:
+        """How many rows, taken in this order, come nearest to the budget."""
+        if budget.count is not None:
+            return min(budget.count, len(table))
+        weight = self._weights(table)[queue]
+        if budget.share == 1 or (weight == weight[0]).all():
+            return round(budget.share * len(table))
+        return int(np.abs(np.r_[0, np.cumsum(weight)] - budget.share * weight.sum()).argmin())
 
     def _weights(self, table: pd.DataFrame) -> Floats:
         """Equal, unless the table has the report's weights. A gap counts as an average case."""
@@ -98,10 +96,3 @@ class Selector:
                 inputs.as_weights(given)
                 return np.where(np.isnan(weight), 1, weight / given.mean())
         return np.ones(len(table))
-
-
-def _places(share: float, weight: Floats) -> int:
-    """How many of these rows, taken in order, come nearest to a share of the weight."""
-    if share == 1 or (weight == weight[0]).all():
-        return round(share * len(weight))
-    return int(np.abs(np.r_[0, np.cumsum(weight)] - share * weight.sum()).argmin())

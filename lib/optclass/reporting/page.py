@@ -11,12 +11,17 @@ from numpy.typing import ArrayLike
 
 from optclass.core import inputs
 from optclass.core.progress import Stages
-from optclass.reporting import _budgets, _evidence, _layout, _verdict
-from optclass.reporting._advice import decide
+from optclass.reporting import _layout, _reading
 from optclass.reporting._benchmark import Benchmark
+from optclass.reporting._budgets import Budget, read_list_budget
 from optclass.reporting._cases import Cases
 from optclass.reporting._columns import as_table
-from optclass.reporting._decision import Choice
+from optclass.reporting._decision import Choice, decide
+from optclass.reporting._sections.assumptions import assumptions_section, set_aside_section
+from optclass.reporting._sections.calibration import calibration_section
+from optclass.reporting._sections.challenger import challenger_section
+from optclass.reporting._sections.decision import curves_section, decision_section
+from optclass.reporting._sections.headroom import headroom_section
 from optclass.reporting._selection import Selector
 from optclass.reporting._words import quoted
 from optclass.tables.files import FilePath, write_new
@@ -50,7 +55,8 @@ class Report:
     best_budget: float | None
     _title: str
     _sections: list[_layout.Section]
-    _choices: list[Choice]
+    _n_rows: int
+    _choices: dict[Budget, Choice]
     _selector: Selector
 
     def to_html(self, path: FilePath) -> Path:
@@ -87,11 +93,10 @@ class Report:
         0.1     previous     0.246  0.233  0.26
         500.0   previous     0.236  0.196  0.28
         """
-        choices = self._choices
         names = ["score", "hit_rate", "low", "high", "profit", "profit_low", "profit_high"]
-        rows = [[choice.name, *choice.hit_rate, *(choice.profit or ())] for choice in choices]
-        index = pd.Index([choice.budget.asked for choice in choices], name="budget")
-        return pd.DataFrame(rows, index, names[: len(rows[0])])
+        rows = [[c.name, *c.hit_rate, *(c.profit or ())] for c in self._choices.values()]
+        given = [budget.count or budget.share for budget in self._choices]
+        return pd.DataFrame(rows, pd.Index(given, float, name="budget"), names[: len(rows[0])])
 
     def columns(self, budget: float | None = None, *, count: int | None = None) -> list[Hashable]:
         """The columns that :meth:`select` needs for this budget or count.
@@ -104,7 +109,7 @@ class Report:
         >>> print(page.columns())
         ['previous']
         """
-        return self._selector.ranker(self._selector.wish(budget, count)).columns
+        return self._selector.ranker(read_list_budget(budget, count, self._n_rows)).columns
 
     def select(
         self, new_table: Any, budget: float | None = None, *, count: int | None = None
@@ -138,8 +143,8 @@ class Report:
         >>> print(f"{len(calls)} calls, and {new['target'][calls.index].sum()} subscribe")
         200 calls, and 76 subscribe
         """
-        wish = self._selector.wish(budget, count)
-        return self._selector.select(as_table(new_table, "new_table"), wish)
+        checked = read_list_budget(budget, count, self._n_rows)
+        return self._selector.select(as_table(new_table, "new_table"), checked)
 
     def _repr_html_(self) -> str:
         return _layout.as_html(self._title, self._sections, whole=False)
@@ -222,51 +227,49 @@ def report(
     generator = np.random.default_rng(rng)
     with Stages(_N_STAGES) as stages:
         stages.begin("reading")
-        cases = Cases.of(
-            as_table(table, "table"), label, pos_label, sample_weight, prevalence, time
+        cases = _reading.read_cases(
+            as_table(table, "table"), label, pos_label, sample_weight, prevalence, time, budget
         )
-        budgets = _budgets.as_budgets(budget, len(cases.positive), weighted=cases.is_weighted)
         if groups is not None:
-            cases.read_clients(groups)
-        cases.read_scores(scores)
-        cases.read_features(features, categories, trusted)
+            _reading.read_clients(cases, groups)
+        _reading.read_scores(cases, scores)
+        _reading.read_features(cases, features, categories, trusted)
         if value is not None or cost is not None:
-            cases.read_prices(value, cost)
-        cases.check_rows()
-        return _report(cases, budgets, stages, generator)
+            _reading.read_prices(cases, value, cost)
+        _reading.check_rows(cases)
+        return _report(cases, stages, generator)
 
 
-def _report(
-    cases: Cases, budgets: list[_budgets.Budget], stages: Stages, rng: np.random.Generator
-) -> Report:
+def _report(cases: Cases, stages: Stages, rng: np.random.Generator) -> Report:
     stages.begin("features")
     benchmark = Benchmark.of(cases, rng)
     stages.begin("challenger")
     benchmark.fit(cases, rng)
-    set_aside = _evidence.set_aside_section(cases, benchmark)
+    set_aside = set_aside_section(cases, benchmark)
     if not cases.scores and benchmark.held_out is None:
         problem = f"Name a column in scores: no challenger is fitted, because {benchmark.why_none}."
         raise ValueError(" ".join([problem, *map(str, set_aside.points)]))
 
     stages.begin("decision")
-    decision, gains = decide(cases, benchmark, budgets, rng), []
+    decision, gains = decide(cases, benchmark, rng), {}
     if cases.scores and benchmark.held_out is not None:
         gains = decision.gains_of(benchmark.held_out, cases.take(benchmark.judged))
     stages.begin("calibration")
-    calibration = _evidence.calibration_section(cases, decision, rng)
+    calibration = calibration_section(cases, decision, rng)
     stages.begin("headroom")
-    headroom = _evidence.headroom_section(cases, decision, benchmark, rng)
+    headroom = headroom_section(cases, decision, benchmark, rng)
     stages.begin("page")
     sections = [
-        _verdict.decision_section(cases, decision, benchmark, gains),
-        _verdict.curves_section(cases, decision, benchmark),
+        decision_section(cases, decision, benchmark, gains),
+        curves_section(cases, decision, benchmark),
         calibration,
-        _evidence.challenger_section(cases, decision, benchmark, gains),
+        challenger_section(cases, decision, benchmark, gains),
         headroom,
-        _evidence.assumptions_section(cases, benchmark, decision),
+        assumptions_section(cases, benchmark, decision),
         set_aside,
     ]
-    name, cutoff, share = decision.best or (decision.leader, None, None)
+    name = decision.most_profitable
+    cutoff, share = decision.cutoff or (None, None)
     if cases.scores and cutoff is not None:
         cutoff = cases.readers[name].as_written(cutoff)
     return Report(
@@ -275,6 +278,7 @@ def _report(
         share,
         f"Where to act, to find cases whose {quoted(cases.label)} is {quoted(cases.hit)}",
         sections,
+        len(cases.positive),
         decision.choices,
         Selector.of(cases, decision, benchmark, int(rng.integers(2**63))),
     )

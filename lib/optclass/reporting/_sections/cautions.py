@@ -34,11 +34,11 @@ def _on_the_sample(cases: Cases, decision: Decision, benchmark: Benchmark) -> It
             "the new cases come from the same ones, leave groups out, for narrower limits.",
         )
     if decision.periods:
-        share = decision.choices[0].budget.share
-        rates = decision.rates_by_period(decision.choices[0].name, np.array([share]))
+        budget = cases.budgets[0]
+        rates = decision.rates_by_period(decision.choices[budget].name, np.array([budget.share]))
         yield BoldPoint(
             "Some periods are better than others:",
-            f"over {len(rates)} of them, the hit rate at {short_percent(share)} runs from "
+            f"over {len(rates)} of them, the hit rate at {short_percent(budget.share)} runs from "
             f"{percent(rates.min())} to {percent(rates.max())}. The limits for hit rates and "
             "profits take in the worst and the best.",
         )

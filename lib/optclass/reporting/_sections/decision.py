@@ -7,16 +7,15 @@ import numpy as np
 from optclass.core.numerals import counted, percent, short_percent
 from optclass.ranking.curve import improvement_curve
 from optclass.reporting import _pictures
-from optclass.reporting._benchmark import Benchmark
+from optclass.reporting._benchmark import CHALLENGER, Benchmark
 from optclass.reporting._budgets import Budget
 from optclass.reporting._cases import Cases
-from optclass.reporting._cautions import cautions
-from optclass.reporting._decision import Best, Choice, Decision, Limits
+from optclass.reporting._decision import Decision, Limits
 from optclass.reporting._layout import BoldPoint, Section
 from optclass.reporting._pictures import MOST_CURVES
+from optclass.reporting._sections.cautions import cautions
 from optclass.reporting._words import PER_CASES, lead_of, listed, money, quoted, with_limits
 
-CHALLENGER = "the challenger"
 _FEWEST_DRAWN = 30  # cases on the shortest list; fewer would draw mere noise
 
 
@@ -26,24 +25,24 @@ def _ranking(cases: Cases, score: Any) -> str:
 
 def _budget_of(budget: Budget, n_rows: int) -> str:
     share = short_percent(budget.share)
-    return f"{budget.asked:,.0f} of {n_rows:,} cases, or {share}" if budget.asked > 1 else share
+    return f"{budget.count:,} of {n_rows:,} cases, or {share}" if budget.count else share
 
 
 def decision_section(
-    cases: Cases, decision: Decision, benchmark: Benchmark, gains: list[tuple[Choice, Limits]]
+    cases: Cases, decision: Decision, benchmark: Benchmark, gains: dict[Budget, Limits]
 ) -> Section:
-    choices = sorted(decision.choices, key=lambda choice: choice.budget.share)
+    budgets = sorted(cases.budgets, key=lambda budget: budget.share)
     chance = percent(decision.curves[decision.leader].prevalence)
     terms = f"Acting at random gives a hit rate of {chance}."
-    if decision.best:
+    if decision.cutoff:
         terms += f" Profits are per {PER_CASES:,} cases to choose from."
     if cases.is_weighted:
         terms += " Shares are of the population, and not of this table's rows."
-    if any(choice.budget.asked > 1 for choice in choices):
+    if any(budget.count for budget in budgets):
         terms += " Among more or fewer cases, go by a count's share."
-    lines: list[str | BoldPoint] = [terms, *(_at_one_budget(cases, decision, c) for c in choices)]
+    lines: list[str | BoldPoint] = [terms, *(_at_one_budget(cases, decision, b) for b in budgets)]
     lines.append(_on_profit(cases, decision, benchmark))
-    if ahead := [short_percent(choice.budget.share) for choice, gain in gains if gain.low > 0]:
+    if ahead := [short_percent(budget.share) for budget, gain in gains.items() if gain.low > 0]:
         text = f"the challenger below is ahead at {listed(ahead)}."
         lines.append(BoldPoint("A better model exists:", text))
     lines += cautions(cases, decision, benchmark)
@@ -54,27 +53,27 @@ def _advice(cases: Cases, decision: Decision, benchmark: Benchmark) -> str:
     leader = f"{CHALLENGER}, a model fitted to {counted(len(benchmark.features), 'feature')}"
     if cases.scores:
         leader = _ranking(cases, decision.leader)
-    leads = [choice.over_chance for choice in decision.choices if choice.budget.share < 1]
+    leads = [choice.over_chance for budget, choice in decision.choices.items() if budget.share < 1]
     if leads and all(lead.low <= 0 for lead in leads):
         hope = f" The best guess is {leader}." if any(lead.estimate > 0 for lead in leads) else ""
         return f"No ranking is shown to beat acting at random.{hope}"
-    if any(choice.name != decision.leader for choice in decision.choices):
+    if any(choice.name != decision.leader for choice in decision.choices.values()):
         return f"Rank the cases by {leader}, except where another score is named below."
     return f"Rank the cases by {leader}."
 
 
-def _at_one_budget(cases: Cases, decision: Decision, choice: Choice) -> BoldPoint:
-    at = _budget_of(choice.budget, len(cases.positive))
+def _at_one_budget(cases: Cases, decision: Decision, budget: Budget) -> BoldPoint:
+    choice, at = decision.choices[budget], _budget_of(budget, len(cases.positive))
     other = f", use {_ranking(cases, choice.name)}:" if choice.name != decision.leader else ","
     parts = [f"the hit rate is {with_limits(choice.hit_rate, percent)}"]
     if choice.profit:
         parts.append(f"and the profit {with_limits(choice.profit, money)}")
-    if choice.over_chance.low <= 0 and choice.budget.share < 1:
+    if choice.over_chance.low <= 0 and budget.share < 1:
         how = "worse" if choice.over_chance.high < 0 else "not surely better"
         parts.insert(2 if decision.by_profit else 1, f"which is {how} than at random")
     text = f"{', '.join(parts)}."
-    if choice.rival:
-        rival, lead = quoted(choice.rival[0]), choice.rival[1]
+    if choice.runner_up:
+        rival, lead = quoted(choice.runner_up[0]), choice.runner_up[1]
         if lead.low > 0:
             whom = rival if len(cases.scores) == 2 else f"every other score, even {rival},"
             text += f" The lead over {whom} is real"
@@ -90,9 +89,9 @@ def _on_profit(cases: Cases, decision: Decision, benchmark: Benchmark) -> str | 
     if cases.why_no_profit:
         text = f"{cases.why_no_profit}. So the advice goes by hit rate, which may not earn most."
         return BoldPoint("The profit is left out, because", text)
-    if not decision.best:
+    if not decision.cutoff:
         return "The profit is left out, because no value and cost were given."
-    name, _, share = decision.best
+    name, share = decision.most_profitable, decision.cutoff.share
     band = decision.profits(name)
     if not share:
         most = band.high.max()
@@ -101,22 +100,22 @@ def _on_profit(cases: Cases, decision: Decision, benchmark: Benchmark) -> str | 
     earned = Limits.at(band, share)
     by = f", ranked by {_ranking(cases, name)}" if name != decision.leader else ""
     doubt = " A loss is not ruled out." if earned.low < 0 else ""
-    rule = _rule(cases, decision.best, benchmark)
+    rule = _rule(cases, name, decision.cutoff.score, benchmark)
     return BoldPoint(
         f"The best budget is {short_percent(share, digits=2)}{by},",
         f"with a profit of {with_limits(earned, money)}.{doubt} {rule}",
     )
 
 
-def _rule(cases: Cases, best: Best, benchmark: Benchmark) -> str:
-    if best.cutoff == -np.inf:
+def _rule(cases: Cases, name: Any, cutoff: Any, benchmark: Benchmark) -> str:
+    if cutoff == -np.inf:
         return "Acting pays for every case."
-    cutoff, side = best.cutoff, "above"
+    side = "above"
     what = "expected profit" if benchmark.uses_prices else "probability"
     what = f"the challenger's {what}"
     if cases.scores:
-        score = cases.readers[best.name]
-        what, cutoff = quoted(best.name), score.as_written(cutoff)
+        score = cases.readers[name]
+        what, cutoff = quoted(name), score.as_written(cutoff)
         side = "above" if score.higher_is_better else "below"
     if isinstance(cutoff, float) and np.isinf(cutoff):
         return f"Acting pays at every grade of {what}."
@@ -125,9 +124,10 @@ def _rule(cases: Cases, best: Best, benchmark: Benchmark) -> str:
 
 
 def curves_section(cases: Cases, decision: Decision, benchmark: Benchmark) -> Section:
-    shares = decision.shares
+    shares = cases.budget_shares
     by_merit = sorted(decision.curves, key=lambda name: -np.sum(decision.curves[name](shares)))
-    names = dict.fromkeys([decision.leader, *(c.name for c in decision.choices), *by_merit])
+    used = [choice.name for choice in decision.choices.values()]
+    names = dict.fromkeys([decision.leader, *used, *by_merit])
     curves = [(str(name), decision.curves[name]) for name in names]
     if cases.scores and benchmark.held_out is not None and cases.time is None:
         held_out = improvement_curve(cases.positive, benchmark.held_out, **cases.design)
@@ -136,8 +136,8 @@ def curves_section(cases: Cases, decision: Decision, benchmark: Benchmark) -> Se
     first = min(shares[0], max(_FEWEST_DRAWN / len(cases.positive), last / 50))
     band = decision.hit_rates(decision.leader, np.geomspace(min(first, last / 2), last, 20))
     pictures = [_pictures.of_curves(curves[:MOST_CURVES], band, shares)]
-    if decision.best:
-        name, _, share = decision.best
-        pictures.append(_pictures.of_profit(decision.profits(name), share, shares))
+    if decision.cutoff:
+        profits = decision.profits(decision.most_profitable)
+        pictures.append(_pictures.of_profit(profits, decision.cutoff.share, shares))
     more = f" (the best {MOST_CURVES} of {len(curves)})" if len(curves) > MOST_CURVES else ""
     return Section(f"The curves{more}", pictures=pictures)

@@ -1,0 +1,1 @@
+"""The page's sections, which put what was found into sentences."""

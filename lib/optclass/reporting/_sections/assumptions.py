@@ -1,0 +1,71 @@
+"""The foot of the page: what was assumed, and what was set aside."""
+
+import numpy as np
+
+from optclass.core.numerals import level, percent
+from optclass.reporting._benchmark import Benchmark
+from optclass.reporting._cases import Cases
+from optclass.reporting._decision import ALPHA, Decision
+from optclass.reporting._layout import Section
+from optclass.reporting._leaks import LeakSigns
+from optclass.reporting._words import listed, names, quoted
+
+_HEAVY = 0.05  # of all the value, in one hit
+
+
+def assumptions_section(cases: Cases, benchmark: Benchmark, decision: Decision) -> Section:
+    assumed, hits = decision.assumed, decision.cases.positive.sum()
+    lines = [
+        f"{assumed.removeprefix('Assumed: ')} Of these, {hits:,} are hits.",
+        "The rows are like the cases to be acted on. No score of yours was fitted to them.",
+        f"Limits in brackets have {level(1 - ALPHA)} confidence for each kind of figure, such as "
+        "hit rates or leads, over all the scores and budgets. They are for the long run: any one "
+        "list has luck of its own as well. The hit rate is the share of hits among the cases acted "
+        "on, and a point is 1 in 100.",
+    ]
+    if benchmark.held_out is not None:
+        kinds = {"number": "numbers", "category": "categories", "date": "dates"}
+        read = [
+            f"{names(alike)} as {plural}"
+            for kind, plural in kinds.items()
+            if (alike := [feature.name for feature in benchmark.features if feature.kind == kind])
+        ]
+        lines.append(
+            f"Each feature is known before acting. They were read as follows: {'; '.join(read)}."
+        )
+        unseen = "were drawn at random, and not from a later time"
+        if cases.time is not None:
+            unseen = (
+                f"are the {len(benchmark.held_out):,} latest by {quoted(cases.roles['time'])}, of "
+                f"{len(cases.positive):,}"
+            )
+        lines.append(f"The challenger's unseen rows {unseen}.")
+    if cases.prices:
+        value, cost = (
+            f"the row's own {name}" if np.ndim(price) else f"{price:,.10g}"
+            for name, price in cases.prices.items()
+        )
+        lines.append(f"A hit earns {value}, acting costs {cost}, and no hit comes without acting.")
+        values = np.abs(cases.prices["value"] * cases.design.get("sample_weight", 1))
+        if np.ndim(cases.prices["value"]):
+            earned = values[cases.positive]
+            if earned.max() > _HEAVY * earned.sum():
+                lines.append(
+                    f"One hit brings {percent(earned.max() / earned.sum())} of all the value, so "
+                    "the profit's limits may be too narrow."
+                )
+    return Section("What was assumed", points=lines)
+
+
+def set_aside_section(cases: Cases, benchmark: Benchmark) -> Section:
+    lines = list(cases.set_aside)
+    if leaks := benchmark.leaks:
+        evidence = [f"{quoted(f.name)} ({_on_leak(benchmark.signs[f])})" for f in leaks]
+        lines.append(f"Skipped as a likely leak: {listed(evidence)}.")
+    return Section("What was set aside", "" if lines else "Nothing.", lines)
+
+
+def _on_leak(signs: LeakSigns) -> str:
+    if signs.marked:
+        return f"it marks {signs.marked:,} rows of one class, and hardly any other"
+    return f"alone it puts a hit above a miss {signs.roc_index:.0%} of the time"
