@@ -10,6 +10,7 @@ from threading import Event
 
 import joblib
 import pytest
+import sklearn  # noqa: F401  (loads its OpenMP and SciPy's BLAS, for LIBRARIES to find)
 from threadpoolctl import ThreadpoolController
 
 import optclass as oc
@@ -97,10 +98,16 @@ def test_a_worker_that_outlives_a_failed_simulation_restores_the_limit(three_thr
     assert limits() == {3}
 
 
+def run_with_two_threads(program):
+    environment = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+
+
 def test_ranks_from_many_threads_of_a_new_process():
     program = """
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_info
+import sklearn
 import optclass as oc
 
 before = threadpool_info()
@@ -109,5 +116,23 @@ with ThreadPoolExecutor(4) as pool:
     assert len(set(pool.map(region.rank, [[0, 0]] * 200))) == 1
 assert threadpool_info() == before
 """
-    environment = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
-    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+    run_with_two_threads(program)
+
+
+def test_libraries_that_the_work_is_the_first_to_import_are_limited_too():
+    program = """
+import sys
+from threadpoolctl import threadpool_info
+import optclass as oc
+
+def trial(rng):
+    from optclass import MeshClassifier, report
+    return {library["filepath"]: library["num_threads"] for library in threadpool_info()}
+
+simulate = oc.simulate
+assert not {"scipy.linalg", "sklearn"} & set(sys.modules)
+limits = simulate(trial, 2)
+assert (limits == 1).all(axis=None), limits.T
+assert {one["num_threads"] for one in threadpool_info() if one["user_api"] == "openmp"} == {2}
+"""
+    run_with_two_threads(program)

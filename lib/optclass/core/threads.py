@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -27,6 +28,10 @@ class _Limits:
     """The limits of the loaded libraries, and what they were before the present callers came."""
 
     def __init__(self) -> None:
+        # Only a loaded library can be limited, and the work may be the first to need these two:
+        # SciPy has a BLAS of its own, and scikit-learn an OpenMP.
+        import_module("scipy.linalg")
+        import_module("sklearn")
         self._controller = ThreadpoolController()
         self._callers = 0
         self._is_shared: dict[Any, bool] = {}
