@@ -2,7 +2,7 @@ title: The Best Classifier, and How Sure We Can Be
 author: The optclass contributors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [.venv, ".*", _build, lib, tests, book/_results, "**.ipynb_checkpoints"]
+exclude_patterns: [.venv, ".*", _build, lib, tests, book/_results, chapters/checks, "**.ipynb_checkpoints"]
 
 execute:
   execute_notebooks: "off"  # the stored outputs are used; `make test` checks that they are current
