@@ -58,6 +58,7 @@ data: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo --no-cache
 	$(BIN)/mypy lib
 
 bench: $(READY) $(PEERS)
