@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binom, entropy
 
 import optclass as oc
-from optclass.diagnosis import _proved
+from optclass.diagnosis import _upper_limits
 from optclass.diagnosis._plans import Ties, best_total
 from studies.room import TINY, Table, best_by_programme, own_plan, worst_misses
 
@@ -48,7 +48,7 @@ def test_the_headroom_is_the_formula_of_the_theorem(drawn, budget):
     band = oc.headroom(y, score, cell, budget=budget, confidence_level=0.5, rng=0)
     for p, high in zip(budget, band.high, strict=True):
         own, moved = own_plan(score, p), min(p, 1 - p) * len(y)
-        stakes, gains = _proved.stakes(moved), [moved]
+        stakes, gains = _upper_limits.stakes(moved), [moved]
         for stake in stakes:
             at_0, at_1 = (-np.log(1 - stake * (a - own)) * y for a in (0, 1))
             best = at_0.sum() + best_by_programme(at_1 - at_0, score, cell, p)
@@ -59,7 +59,7 @@ def test_the_headroom_is_the_formula_of_the_theorem(drawn, budget):
 def test_the_level_is_shared_among_the_stakes():
     # With no hit in hand, all that is left of the limit is its share of the level.
     band = oc.headroom(np.zeros(4000), np.arange(4000), np.arange(4000) % 3, budget=[0.5, 0.5, 1])
-    stakes = _proved.stakes(2000)
+    stakes = _upper_limits.stakes(2000)
     assert len(stakes) > 1
     assert band.high == pytest.approx([np.log(len(stakes) / 0.05) / stakes.max() / 2000] * 2 + [0])
 

@@ -61,12 +61,12 @@ def _plausibility(blocks: Blocks, hits: Floats) -> Floats:
     log_odds = logit(np.clip(expected / blocks.size, np.finfo(float).tiny, np.nextafter(1, 0)))
     log_odds -= variance @ log_odds / max(variance.sum(), np.finfo(float).tiny)
     directions = np.c_[np.ones(len(expected)), log_odds][:, : np.count_nonzero(variance)]
-    cox = _tail(surplus @ directions, variance @ directions**2)
+    cox = _chi_square_tail(surplus @ directions, variance @ directions**2)
     in_groups = (np.add.reduceat(v, blocks.group_starts, axis=-1) for v in (surplus, variance))
-    return np.asarray(np.minimum(cox, _HANDICAP * _tail(*in_groups)))
+    return np.asarray(np.minimum(cox, _HANDICAP * _chi_square_tail(*in_groups)))
 
 
-def _tail(surplus: Floats, variance: Floats) -> Floats:
+def _chi_square_tail(surplus: Floats, variance: Floats) -> Floats:
     """Of the sum of the squared, standardised columns."""
     varies = variance > 0
     with np.errstate(over="ignore"):  # a hit with next to no chance is infinitely surprising

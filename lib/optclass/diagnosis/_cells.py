@@ -27,8 +27,9 @@ def as_cells(cells: Any) -> Indices:
     # pandas cannot group by half precision.
     keys = [key.astype(float) if key.dtype == np.float16 else key for _, key in table.items()]
     try:
-        return table.groupby(keys, sort=False, dropna=False, observed=True).ngroup().to_numpy()
+        cell = table.groupby(keys, sort=False, dropna=False, observed=True).ngroup()
     except TypeError as error:
         raise ValueError(
             f"cells must hold labels such as numbers or text; found an {error}."
         ) from error
+    return np.asarray(cell, dtype=np.intp)

@@ -9,7 +9,7 @@ from optclass.core.numerals import counted
 _LUCK_WORTH_A_WORD = 0.05  # of hit rate
 _WIDTH_WORTH_A_WORD = 0.25  # likewise
 ONE_CLASS = "But these labels hold one class, so no rival was fitted, and the lower limit is 0."
-_STATUS = (
+_WHAT_IS_PROVED = (
     "The upper limit is proved, at any sample size. The estimate and the lower limit come from a "
     "rival fitted on other rows, and their level is measured."
 )
@@ -25,7 +25,7 @@ def of_headroom(n_rows: int, n_cells: int, caution: str) -> str:
         "Assumed: independent labels, a score that was not fitted to them, and cells chosen "
         "without them."
     )
-    return "\n".join(filter(None, [rivals, _STATUS, caution, assumed]))
+    return "\n".join(filter(None, [rivals, _WHAT_IS_PROVED, caution, assumed]))
 
 
 def of_ceiling(n_rows: int, n_cells: int, caution: str) -> str:
@@ -35,7 +35,7 @@ def of_ceiling(n_rows: int, n_cells: int, caution: str) -> str:
         "probabilities."
     )
     assumed = "Assumed: independent labels, and cells chosen without them."
-    return "\n".join(filter(None, [rivals, _STATUS, caution, assumed]))
+    return "\n".join(filter(None, [rivals, _WHAT_IS_PROVED, caution, assumed]))
 
 
 def why_loose(

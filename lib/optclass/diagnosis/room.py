@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from optclass.core import inputs
 from optclass.core.band import Band
 from optclass.core.inputs import Floats
-from optclass.diagnosis import _proved, _wording
+from optclass.diagnosis import _upper_limits, _wording
 from optclass.diagnosis._cells import as_cells
 from optclass.diagnosis._plans import Ties, best_total
 from optclass.diagnosis._rival import held_out_scores, widened
@@ -77,7 +77,7 @@ def headroom(
     generator = np.random.default_rng(rng)
 
     ties = Ties.of(cell, score)
-    high = _proved.headroom_limit(ties, ties.count(positive), distinct, 1 - level)
+    high = _upper_limits.headroom_limit(ties, ties.count(positive), distinct, 1 - level)
     estimate, low, caution = np.zeros(len(distinct)), np.zeros(len(distinct)), _wording.ONE_CLASS
     if positive.any() and not positive.all():
         scores = {"rival": held_out_scores(ties, positive, generator), "own": score}
@@ -148,7 +148,7 @@ def ceiling(
     generator = np.random.default_rng(rng)
 
     ties = Ties.of(cell, np.zeros(len(cell), dtype=bool))
-    high = _proved.ceiling_limit(ties, ties.count(positive), distinct, 1 - level)
+    high = _upper_limits.ceiling_limit(ties, ties.count(positive), distinct, 1 - level)
     estimate, low = np.full(len(distinct), positive.mean()), np.zeros(len(distinct))
     caution = _wording.ONE_CLASS
     if positive.any() and not positive.all():

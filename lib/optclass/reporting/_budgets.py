@@ -15,7 +15,7 @@ from optclass.core.inputs import Floats
 
 MOST_BUDGETS = 12
 _FEWEST_CASES = 20  # on a list that the user did not ask for
-_SMALL = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.06, 0.08, 0.12])
+_SMALL_SHARES = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.06, 0.08, 0.12])
 
 
 @dataclass(frozen=True)
@@ -78,4 +78,5 @@ def _read(budget: Any, n_rows: int, *, allow_zero: bool) -> Budget:
 
 def profit_grid(n_rows: int) -> Floats:
     """The shares at which the profit is drawn, whatever the user asks for."""
-    return np.union1d(_SMALL[_SMALL * n_rows >= _FEWEST_CASES], inputs.as_budgets(None))
+    small = _SMALL_SHARES[_SMALL_SHARES * n_rows >= _FEWEST_CASES]
+    return np.union1d(small, inputs.as_budgets(None))

@@ -12,7 +12,7 @@ from optclass.core.inputs import Floats, Indices
 from optclass.core.sample import Sample, as_sample
 from optclass.reporting._budgets import Budget
 from optclass.reporting._features import Feature
-from optclass.reporting._scores import Score
+from optclass.reporting._scores import ScoreReader
 from optclass.tables.cells import Column
 
 _MANY_CATEGORIES = 100
@@ -32,7 +32,7 @@ class Cases:
     time: Floats | None
     budgets: list[Budget]  # in the user's order
     n_copies: int = 0  # rows that were taken for copies of others
-    readers: dict[Any, Score] = field(default_factory=dict)
+    readers: dict[Any, ScoreReader] = field(default_factory=dict)
     scores: dict[Any, Indices] = field(default_factory=dict)
     score_values: dict[Any, Floats] = field(default_factory=dict)
     probabilities: dict[Any, Floats] = field(default_factory=dict)

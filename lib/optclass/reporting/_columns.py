@@ -25,7 +25,7 @@ def as_table(table: Any, name: str) -> pd.DataFrame:
     return frame
 
 
-def _places(table: pd.DataFrame, name: Hashable) -> list[int]:
+def _positions(table: pd.DataFrame, name: Hashable) -> list[int]:
     """Of the columns of this name, or else of those that differ in case, spaces or underscores."""
     return [i for i, found in enumerate(table.columns) if found == name] or [
         i
@@ -35,14 +35,14 @@ def _places(table: pd.DataFrame, name: Hashable) -> list[int]:
 
 
 def has_column(table: pd.DataFrame, name: Hashable) -> bool:
-    return bool(_places(table, name)) or name in table.index.names
+    return bool(_positions(table, name)) or name in table.index.names
 
 
 def column_of(table: pd.DataFrame, name: Any, argument: str) -> Column:
     """A column or a level of the index, with its rows numbered from 0."""
     if not isinstance(name, Hashable):
         raise ValueError(f"{argument} must name a column; found a {type(name).__name__}.")
-    names, places = list(table.columns), _places(table, name)
+    names, places = list(table.columns), _positions(table, name)
     if not places and name is not None and name in table.index.names:
         return pd.Series(table.index.get_level_values(name), name=name)  # type: ignore[arg-type]
     if len(places) != 1:

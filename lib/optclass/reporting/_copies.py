@@ -19,7 +19,8 @@ from optclass.tables.cells import Column
 _FEWEST_SURPRISES = 12
 _STRAYS = 0.05  # of those may differ all the same, since some rows agree by chance
 _FEWEST_SETS = 100  # with fewer, a column that settles the outcome is a rule or a leak
-_LARGE, _STRETCHES = 20, 20  # rows of a set; parts of a column's range
+_LARGE = 20  # rows of a set
+_STRETCHES = 20  # parts of a column's range
 _FEWEST_KINDS = 50  # of row, whose counts do not all share a factor by chance or by design
 _BEYOND_CHANCE = 2  # times as often as unrelated columns would make rows agree
 _SPLIT = 0.3  # a column that splits fewer of the sets was copied with them
@@ -33,7 +34,7 @@ def find_copies(
     The columns that were `named` come first. The `others` can tell copies from chance agreement.
     """
     columns = sorted(_coded(named), key=lambda codes: -codes.max())
-    if (original := _in_multiples(columns, positive)) is not None:
+    if (original := _if_table_repeats(columns, positive)) is not None:
         return original
     now, later = tee(chain(columns, _coded(others)))
     best, most = None, 0
@@ -125,7 +126,7 @@ def _are_copies(key: Indices, positive: NDArray[np.bool_]) -> bool:
     return bool(enough and within <= _STRAYS * across)
 
 
-def _in_multiples(columns: list[Indices], positive: NDArray[np.bool_]) -> Indices | None:
+def _if_table_repeats(columns: list[Indices], positive: NDArray[np.bool_]) -> Indices | None:
     """Where rows agree by chance too, a table that is there k times shows in its counts alone."""
     key, times = positive.astype(np.intp), 1
     for codes in columns:

@@ -14,7 +14,7 @@ from optclass.core.inputs import Floats
 from optclass.core.sample import Sample
 
 _STANDARD_ERRORS = 2  # a cut-off whose profit is this close to the top is as good
-_FEWEST_CASES, _OR_SHARE = 20, 0.05  # a shorter list that seems to pay is taken for luck
+_FEWEST_CASES, _LEAST_SHARE = 20, 0.05  # a shorter list that seems to pay is taken for luck
 
 
 class Cutoff(NamedTuple):
@@ -38,18 +38,18 @@ def find_cutoff(score: Floats, gain: Floats, sample: Sample, break_even: float |
     if (gain >= 0).all() and gain.any():  # acting is free
         return Cutoff(-np.inf, min(float(taken[-1]), 1.0))
 
-    enough = (rows >= _FEWEST_CASES) | (taken >= _OR_SHARE)
+    enough = (rows >= _FEWEST_CASES) | (taken >= _LEAST_SHARE)
     top = np.where(enough, profit, 0).argmax()
     as_good = profit[top] - profit <= _STANDARD_ERRORS * np.sqrt(np.abs(variance - variance[top]))
     first, last = np.flatnonzero(as_good)[[0, -1]]
 
     stretch = slice(first, last + 1)
-    end = first + _paying(taken[stretch], profit[stretch], top - first)
-    cutoff = _between(levels, end)
+    end = first + _ties_that_pay(taken[stretch], profit[stretch], top - first)
+    cutoff = _round_cutoff(levels, end)
     if break_even is not None and first <= (above := np.sum(levels > break_even)) <= last:
         end, cutoff = above, break_even
     if end and not (enough[end] and profit[end] > 0):
-        end, cutoff = top, _between(levels, top)
+        end, cutoff = top, _round_cutoff(levels, top)
     # Sums of shares round, and 1 must stay 1.
     return Cutoff(cutoff, min(round(float(taken[end]), 12), 1.0))
 
@@ -60,10 +60,10 @@ def on_another_scale(cutoff: Cutoff, score: Floats, sample: Sample) -> Cutoff:
     taken = np.r_[0, np.cumsum(np.bincount(tie, sample.share))]
     if not np.isfinite(cutoff.score):
         return cutoff
-    return cutoff._replace(score=_between(-falling, np.abs(taken - cutoff.share).argmin()))
+    return cutoff._replace(score=_round_cutoff(-falling, np.abs(taken - cutoff.share).argmin()))
 
 
-def _paying(taken: Floats, profit: Floats, top: int | np.intp) -> int:
+def _ties_that_pay(taken: Floats, profit: Floats, top: int | np.intp) -> int:
     """How many of these ties lie before the line's root. Without a falling line, up to the top."""
     size = np.diff(taken)
     if np.count_nonzero(size) < 3:
@@ -77,7 +77,7 @@ def _paying(taken: Floats, profit: Floats, top: int | np.intp) -> int:
     return int(np.count_nonzero(mean + slope * middle > 0) if slope < 0 else top)
 
 
-def _between(levels: Floats, end: int | np.intp) -> float:
+def _round_cutoff(levels: Floats, end: int | np.intp) -> float:
     """A round number with `end` of the levels above it. Nothing is known of scores below all."""
     if not end:
         return np.inf

@@ -24,7 +24,7 @@ _ENOUGH_STRAYS = 5  # fewer may be chance, unless they are nearly all that there
 _ENOUGH_ROWS = 20  # to tell that they are mostly gaps or zeros
 _MANY_VALUES = 20
 _LEAST_SCORED = 0.8
-_CHANCE = 0.002
+_ALPHA = 0.002  # the chance that values like the old ones are said to lie beyond their range
 ADVICE = "Mend the column, or make the report again without it, or from cases like the new ones."
 
 
@@ -61,7 +61,7 @@ def _excess(new: "pd.Series[float]", old: "pd.Series[float]", segment: float) ->
     return float((new - old.reindex(new.index, fill_value=0) / segment).clip(lower=0).sum())
 
 
-def _heaps(filled: Floats) -> tuple[float, float, Floats]:
+def _commonest_values(filled: Floats) -> tuple[float, float, Floats]:
     """The share of zeros, that of the commonest other value, and the distinct values."""
     distinct, rows = np.unique(filled, return_counts=True)
     share = rows / len(filled)
@@ -69,7 +69,7 @@ def _heaps(filled: Floats) -> tuple[float, float, Floats]:
 
 
 @dataclass(frozen=True, eq=False)
-class Usual:
+class ColumnSummary:
     """What a column of numbers was like in the report's table. It holds shares, and no rows."""
 
     name: Any
@@ -83,9 +83,9 @@ class Usual:
     has_many_values: bool
 
     @classmethod
-    def of(cls, name: Any, values: Floats, weight: Floats) -> "Usual":
+    def of(cls, name: Any, values: Floats, weight: Floats) -> "ColumnSummary":
         filled = values[~np.isnan(values)]
-        zeros, commonest, distinct = _heaps(filled)
+        zeros, commonest, distinct = _commonest_values(filled)
         (low, high), share = distinct[[0, -1]].tolist(), len(filled) / len(values)
         histogram, many = _histogram(values, weight), len(distinct) > _MANY_VALUES
         return cls(name, len(filled), share, low, high, histogram, zeros, commonest, many)
@@ -100,7 +100,7 @@ class Usual:
         require_filled(self.name, len(filled), len(values), self.filled, least)
         if len(filled) < _ENOUGH_ROWS:
             return
-        zeros, commonest, distinct = _heaps(filled)
+        zeros, commonest, distinct = _commonest_values(filled)
         is_lost = is_score or (zeros == 1 and self.zeros < _OFTEN_ZERO)
         all_alike = len(distinct) == 1 and self.has_many_values and is_lost
         excess = max(
@@ -133,6 +133,6 @@ class Usual:
         filled = values[~np.isnan(values)]
         beyond = np.count_nonzero((filled < self.low) | (filled > self.high))
         # The part of any law that lies outside a sample's range is at most Beta(2, n - 1) (Wilks).
-        if not beyond or betabinom.sf(beyond - 1, len(filled), 2, self.n_filled - 1) > _CHANCE:
+        if not beyond or betabinom.sf(beyond - 1, len(filled), 2, self.n_filled - 1) > _ALPHA:
             return 0.0
         return float(beyond / len(filled))

@@ -63,7 +63,7 @@ class Feature:
         """Of dates or of numbers, or else None."""
         try:
             if dates := cells.dates(filled):
-                return cls(filled.name, "date", _tops(dates.days), dates.day_first)
+                return cls(filled.name, "date", _bin_tops(dates.days), dates.day_first)
             if filled.dtype.kind not in "bm" and not cells.looks_numeric(filled):
                 return None
             values = cells.numbers(filled)
@@ -73,7 +73,7 @@ class Feature:
         are_mixed = n_values <= _MOST_CELLS and np.isnan(values).any()
         if are_mixed or isinstance(filled.dtype, pd.CategoricalDtype):
             return None
-        return cls(filled.name, "number", _tops(values))
+        return cls(filled.name, "number", _bin_tops(values))
 
     def values(self, column: Column) -> Floats:
         """Of a number or a date, with NaN for a gap and for what cannot be read."""
@@ -112,7 +112,7 @@ def _hashed(words: "pd.Index[Any]") -> NDArray[np.uint64]:
     return np.asarray(pd.util.hash_array(words.to_numpy(object)))
 
 
-def _tops(values: Floats) -> Floats:
+def _bin_tops(values: Floats) -> Floats:
     values = values[~np.isnan(values)]
     if len(distinct := np.unique(values)) <= _MOST_CODES:
         return distinct

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import jinja2
 
 
-class Key(NamedTuple):
+class LegendEntry(NamedTuple):
     """An entry of a legend. It stays out of the picture, so a browser sets the user's text."""
 
     name: str
@@ -21,7 +21,7 @@ class Key(NamedTuple):
 class Picture:
     svg: str  # in base 64
     caption: str
-    legend: Sequence[Key] = ()
+    legend: Sequence[LegendEntry] = ()
 
 
 class BoldPoint(NamedTuple):

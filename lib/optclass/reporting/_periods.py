@@ -12,7 +12,7 @@ from optclass.core.inputs import Floats, Indices
 from optclass.reporting._cases import Cases
 
 _MOST_PERIODS, _FEWEST_ROWS = 10, 100  # rows to a period
-_CHANCE = 0.01  # that periods which are alike are said to differ
+_ALPHA = 0.01  # the chance that periods which are alike are said to differ
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Periods:
         mean = part @ rates
         spread = cases.sample.n_independent * shares * (part @ (rates - mean) ** 2)
         statistic = spread / np.maximum(mean * (1 - mean), np.finfo(float).eps)
-        return periods if chdtrc(len(part) - 1, statistic.max()) < _CHANCE / len(shares) else None
+        return periods if chdtrc(len(part) - 1, statistic.max()) < _ALPHA / len(shares) else None
 
     def totals(self, score: NDArray[Any], outcome: NDArray[Any], shares: Floats) -> Floats:
         """By period and budget: the outcomes of the period's own top share, per case."""

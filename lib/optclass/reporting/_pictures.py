@@ -18,7 +18,7 @@ from optclass.core.numerals import short_percent
 from optclass.diagnosis.calibration import Calibration
 from optclass.plots import plot_band, plot_calibration
 from optclass.ranking.curve import ImprovementCurve
-from optclass.reporting._layout import Key, Picture
+from optclass.reporting._layout import LegendEntry, Picture
 from optclass.reporting._words import PER_CASES
 
 MOST_CURVES = 6
@@ -55,7 +55,7 @@ def of_curves(curves: list[tuple[str, ImprovementCurve]], band: Band, budgets: F
         for k, (name, curve) in enumerate(curves):
             dashes = _DASHES[k % len(_DASHES)]
             (line,) = ax.plot(shares, curve(shares), linestyle=dashes, linewidth=1.4)
-            legend.append(Key(name, str(line.get_color()), dashes))
+            legend.append(LegendEntry(name, str(line.get_color()), dashes))
         ax.fill_between(band.at, band.low, band.high, color="C0", alpha=0.18, linewidth=0)
         ax.axhline(curves[0][1].prevalence, color="0.6", linewidth=0.8)
         for budget in budgets:

@@ -17,9 +17,9 @@ from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._boosting import Model
 from optclass.reporting._cases import Cases
 from optclass.reporting._columns import column_of
-from optclass.reporting._drift import Usual
+from optclass.reporting._drift import ColumnSummary
 from optclass.reporting._features import Feature
-from optclass.reporting._scores import Score, as_probabilities
+from optclass.reporting._scores import ScoreReader, as_probabilities
 from optclass.tables import cells
 from optclass.tables.cells import Column
 
@@ -36,22 +36,22 @@ class Ranking(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ScoreRanker:
-    score: Score
-    usual: Usual
+    reader: ScoreReader
+    usual: ColumnSummary
     is_probability: bool
 
     @classmethod
     def of(cls, cases: Cases, name: Any) -> "ScoreRanker":
-        usual = Usual.of(name, cases.score_values[name], cases.sample.share)
+        usual = ColumnSummary.of(name, cases.score_values[name], cases.sample.share)
         return cls(cases.readers[name], usual, name in cases.probabilities)
 
     @property
     def columns(self) -> list[Any]:
-        return [self.score.name]
+        return [self.reader.name]
 
     def rank(self, table: pd.DataFrame, *, for_cutoff: bool) -> Ranking:
         """A budget needs only the score's order, but a cut-off needs its scale too."""
-        order, values = self.score.read(column_of(table, self.score.name, "scores"))
+        order, values = self.reader.read(column_of(table, self.reader.name, "scores"))
         self.usual.require_present(values, is_score=True)
         # A probability has its own scale, on which a batch may be as safe as it likes.
         is_sound = self.is_probability and as_probabilities(values) is not None
@@ -64,7 +64,7 @@ class ScoreRanker:
 class ModelRanker:
     model: Model
     features: list[Feature]
-    usual: dict[Any, Usual]  # of the numbers, the dates and the prices, by name
+    usual: dict[Any, ColumnSummary]  # of the numbers, the dates and the prices, by name
     familiar: dict[Any, float]  # of each category: the share of new rows that it should know
     prices: dict[str, float]
     price_columns: dict[str, Any]  # if there are any, it ranks by probability × value − cost
@@ -83,7 +83,9 @@ class ModelRanker:
                 familiar[feature.name] = rows[rows > 1].sum() / len(cases.positive)
             else:
                 values[feature.name] = feature.values(cases.predictors[feature.name])
-        usual = {name: Usual.of(name, own, cases.sample.share) for name, own in values.items()}
+        usual = {
+            name: ColumnSummary.of(name, own, cases.sample.share) for name, own in values.items()
+        }
         prices = {argument: price for argument, price in cases.prices.items() if not np.ndim(price)}
         timed = cases.time is not None
         return cls(

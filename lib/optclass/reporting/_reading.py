@@ -19,7 +19,7 @@ from optclass.reporting._columns import column_of, read_time, require_no_totals
 from optclass.reporting._copies import find_copies
 from optclass.reporting._features import Feature, Unusable
 from optclass.reporting._labels import hit_class
-from optclass.reporting._scores import Score, as_probabilities
+from optclass.reporting._scores import ScoreReader, as_probabilities
 from optclass.reporting._words import listed, names, quoted
 from optclass.tables import cells
 from optclass.tables.cells import Column
@@ -89,7 +89,7 @@ def read_scores(cases: Cases, scores: Any) -> None:
                 f"in {{'model': True, 'days late': False}}; found a {type(higher).__name__}."
             )
         column = _read_predictor(cases, name, "scores")
-        score = cases.readers[column.name] = Score.of(column, higher_is_better=bool(higher))
+        score = cases.readers[column.name] = ScoreReader.of(column, higher_is_better=bool(higher))
         cases.scores[column.name], cases.score_values[column.name] = score.read(column)
         if (probabilities := as_probabilities(cases.score_values[column.name])) is not None:
             cases.probabilities[column.name] = probabilities

@@ -15,7 +15,7 @@ _SLACK = 1e-6  # a probability in single precision can pass 0 or 1 by about this
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
+class ScoreReader:
     """How a score is read. An ordered categorical keeps its grades, since a new table may not."""
 
     name: Any
@@ -23,7 +23,7 @@ class Score:
     grades: list[Any] | None
 
     @classmethod
-    def of(cls, column: Column, *, higher_is_better: bool) -> "Score":
+    def of(cls, column: Column, *, higher_is_better: bool) -> "ScoreReader":
         is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
         grades = column.cat.categories.tolist() if is_ordered else None
         return cls(column.name, higher_is_better, grades)
@@ -34,7 +34,7 @@ class Score:
         The order is whole numbers from 0 that sort and tie exactly as the score does, even where a
         float would round it. A case with no score has the order -1, and the value NaN.
         """
-        values = cells.strict_numbers(column) if self.grades is None else self._places(column)
+        values = cells.strict_numbers(column) if self.grades is None else self._grades_of(column)
         scored, order = ~np.isnan(values), np.full(len(column), -1)
         if not scored.any():
             raise ValueError(f"The score {column.name} must have a value; found only gaps.")
@@ -54,7 +54,7 @@ class Score:
         place = int(np.floor(own) if self.higher_is_better else np.ceil(own))
         return self.grades[place] if 0 <= place < len(self.grades) else np.copysign(np.inf, own)
 
-    def _places(self, column: Column) -> Floats:
+    def _grades_of(self, column: Column) -> Floats:
         grades, words = list(map(cells.spelling, self.grades or [])), cells.categories(column)
         places = pd.Index(grades).get_indexer(words.categories)
         if (places < 0).any():

@@ -10,7 +10,7 @@ from optclass.reporting._layout import Section
 from optclass.reporting._leaks import LeakSigns
 from optclass.reporting._words import listed, names, quoted
 
-_HEAVY = 0.05  # of all the value, in one hit
+_HEAVY_SHARE = 0.05  # of all the value, in one hit
 
 
 def assumptions_section(cases: Cases, benchmark: Benchmark, decision: Decision) -> Section:
@@ -49,7 +49,7 @@ def assumptions_section(cases: Cases, benchmark: Benchmark, decision: Decision) 
         values = np.abs(cases.prices["value"] * cases.design.get("sample_weight", 1))
         if np.ndim(cases.prices["value"]):
             earned = values[cases.positive]
-            if earned.max() > _HEAVY * earned.sum():
+            if earned.max() > _HEAVY_SHARE * earned.sum():
                 lines.append(
                     f"One hit brings {percent(earned.max() / earned.sum())} of all the value, so "
                     "the profit's limits may be too narrow."
