@@ -22,6 +22,15 @@ def level_row(campaign):
     }
 
 
+def only_hits_row(campaign):
+    runs = run(studies.campaign_trial(campaign, only_hits=True), 400)
+    return {
+        "Values, known only for hits": campaign,
+        "All 60 points (%)": percent(runs["holds"]),
+        "No upper limit (%)": percent(runs["open"]),
+    }
+
+
 def at_jumps():
     cases = [(case, tied) for case in hard.JUMPS for tied in (True, False)]
     held = [run(studies.jump_trial(*case), 1000)["holds"] for case in cases]
@@ -44,4 +53,6 @@ def plan_row(plan):
 
 if __name__ == "__main__":
     report("profit_levels", [level_row(campaign) for campaign in studies.CAMPAIGNS], at_jumps())
+    varied = [name for name, (_, values, _) in studies.CAMPAIGNS.items() if values]
+    report("profit_only_hits", [only_hits_row(name) for name in varied if "5,000" in name])
     report("rows_needed", [plan_row(plan) for plan in studies.PLANS])

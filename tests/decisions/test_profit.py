@@ -82,16 +82,42 @@ def test_the_currency_does_not_matter(unit):
 
 
 @pytest.mark.parametrize(
-    ("name", "level"),
+    ("name", "only_hits"),
     [
-        ("one value, 1 negative in 100", 0.93),
-        ("one value, 300 clients", 0.93),
-        ("σ = 1, 5,000 rows", 0.9),
+        ("one value, 1 negative in 100", False),
+        ("one value, 300 clients", False),
+        ("σ = 3, 5,000 rows", False),
+        ("Pareto 1.1, 5,000 rows", True),
     ],
 )
-def test_all_the_bands_hold_together(name, level):
-    runs = oc.simulate(studies.campaign_trial(name), 100, rng=0)
-    assert runs["holds"].mean() >= level - 3 * np.sqrt(level * (1 - level) / 100)
+def test_the_bands_hold(name, only_hits):
+    runs = oc.simulate(studies.campaign_trial(name, only_hits), 250, rng=0)
+    assert runs["holds"].mean() >= 0.93 - 3 * np.sqrt(0.93 * 0.07 / 250)
+    assert runs["open"].any() == only_hits
+
+
+def test_an_open_limit_says_why_and_leaves_the_verdict():
+    rng = np.random.default_rng(0)
+    x, y, _ = studies.independent(20_000, rng)
+    scores, value = {"a": x, "b": 0 * x}, rng.lognormal(0, 1.9, len(y))
+    money = oc.profit(y, scores, value=y * value, cost=0.1, budget=0.3, rng=0)
+    for band in money.band("a"), money.difference("a", "b"):
+        assert band.low > 0
+        assert band.high == np.inf
+        assert "values are known only for hits" in repr(band)
+    price_list = np.where(rng.random(len(y)) < 0.05, 10_000, 100)
+    for known in value, y * price_list:
+        assert np.isfinite(limits(oc.profit(y, scores, value=known, cost=0.1))).all()
+
+
+def test_a_single_score_needs_no_name():
+    y, scores, value = campaign()
+    alone, named = (
+        oc.profit(y, given, value=value, cost=0.2, rng=0)
+        for given in (scores["a"], {"a": scores["a"]})
+    )
+    assert alone.band().to_frame().equals(named.band("a").to_frame())
+    assert alone.best_budget() == alone.best_budget("score") == named.best_budget()
 
 
 def test_the_band_holds_where_the_hit_rate_jumps():
@@ -121,7 +147,10 @@ def test_nothing_at_stake_earns_exactly_nothing():
 
 def test_only_a_hit_needs_a_value():
     y, scores, value = campaign()
-    whole = limits(oc.profit(y, scores, value=value, cost=0.2, rng=0))
+    whole = limits(oc.profit(y, scores, value=y * value, cost=0.2, rng=0))
+    assert whole[..., 0] == pytest.approx(
+        limits(oc.profit(y, scores, value=value, cost=0.2))[..., 0]
+    )
     for gappy in np.where(y, value, np.nan), pd.Series(value, dtype="Float64").where(y):
         assert (limits(oc.profit(y, scores, value=gappy, cost=0.2, rng=0)) == whole).all()
 
@@ -144,7 +173,8 @@ def test_differences_are_opposite_and_vanish_when_everyone_is_chosen():
         ({"value": None}, "value must be numeric"),
         ({"cost": np.inf}, "cost must be finite"),
         ({"cost": pd.Series([1, 1, 1], [2, 1, 0])}, "same index"),
-        ({"scores": [3, 2, 1]}, "dictionary or a DataFrame of one or more"),
+        ({"scores": {}}, "dictionary or a DataFrame of one or more"),
+        ({"scores": np.eye(3)}, "one value per row"),
     ],
 )
 def test_bad_input_names_its_cause(change, message):

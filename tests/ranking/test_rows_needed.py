@@ -38,7 +38,9 @@ def test_alike_rows_of_a_client_need_no_more_than_the_pilots_own_margin_shows():
     result = oc.compare(y, scores, budget=0.1, **sample, rng=0)
     band = result.difference("a", "b")
     # At even odds, a sample of this very size shows a gain as large as its margin.
-    rows = result.rows_needed("a", "b", gain=band.high - band.estimate, power=0.5)
+    ahead = "ab" if band.estimate > 0 else "ba"
+    band = result.difference(*ahead)  # whose lower limit is the one that decides
+    rows = result.rows_needed(*ahead, gain=band.estimate - band.low, power=0.5)
     assert rows == pytest.approx(len(y), abs=2)
 
 
@@ -47,7 +49,7 @@ def test_a_smaller_gain_or_more_power_needs_more_rows(pilot):
     assert usual[2] == np.inf
     assert pilot.rows_needed("a", "b", gain=0.01)[:2] == pytest.approx(4 * usual[:2], rel=0.05)
     assert (pilot.rows_needed("a", "b", gain=0.02, power=0.95) > usual)[:2].all()
-    too_much = pilot.rows_needed("b", "a", gain=[0.02, 0.5, 0.5])  # for a prevalence of 9%
+    too_much = pilot.rows_needed("a", "b", gain=[0.02, 0.5, 0.5])  # for a prevalence of 9%
     assert too_much.tolist() == [usual[0], np.inf, np.inf]
 
 

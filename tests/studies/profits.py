@@ -65,7 +65,7 @@ CAMPAIGNS = {
 }
 
 
-def campaign_trial(campaign):
+def campaign_trial(campaign, only_hits=False):
     """Two scores and their difference, at twenty budgets."""
     draw, values, relation = CAMPAIGNS[campaign]
     sharp, blunt = (true_profit(noise, relation) for noise in NOISE.values())
@@ -73,6 +73,7 @@ def campaign_trial(campaign):
     def trial(rng):
         x, y, sample = draw(rng)
         value = values(len(x), rng) * np.exp(relation * x) if values else 1
+        value = np.where(y, value, np.nan) if only_hits else value
         scores = {name: x + rng.normal(0, noise, len(x)) for name, noise in NOISE.items()}
         money = oc.profit(y, scores, value=value, cost=COST, **sample, rng=rng)
         bands = money.band("sharp"), money.band("blunt"), money.difference("sharp", "blunt")
@@ -81,6 +82,7 @@ def campaign_trial(campaign):
         )
         return {
             "holds": all(map(holds, bands, [sharp, blunt, sharp - blunt])),
+            "open": np.isinf(bands[0].high).any(),
             "alone": holds(alone.band("a"), sharp[1]),
             "error": np.concatenate([b.estimate for b in bands])
             - np.r_[sharp, blunt, sharp - blunt],

@@ -11,6 +11,8 @@ from optclass.core import inputs
 from optclass.core.ids import as_clients
 from optclass.core.inputs import LARGEST_EXACT_WHOLE, Floats
 
+_LIGHT = 0.05  # the quantile of a class's weights that stands for its lightest
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -60,6 +62,30 @@ class Sample:
     def square(self) -> Floats:
         """Each row's factor in the variance of a mean, if all observations are independent."""
         return self.share * self.size
+
+    @cached_property
+    def class_scales(self) -> Floats:
+        """The part of a miss's weight, and of a hit's, that is owed to its class.
+
+        In a down-sampled file that is all of it. In an audit, where the score decides who is
+        checked, the lightest rows of both classes weigh the same, and a heavy miss might have been
+        as heavy a hit.
+        """
+        if self.weight is None:
+            return np.ones(2)
+        light = np.empty(2)
+        for label, rows in enumerate([~self.positive, self.positive]):
+            count = None if self.count is None else self.count[rows]
+            light[label] = np.quantile(
+                self.size[rows], _LIGHT, method="inverted_cdf", weights=count
+            )
+        return np.asarray(light / light.max())
+
+    @cached_property
+    def evenness(self) -> float:
+        """1 if the class alone decides a row's weight, and near 0 if a few rows carry it all."""
+        scale = self.class_scales.take(self.positive)
+        return float(np.sum(self.share / scale) ** 2 / np.sum(self.square / scale**2) / self.n_rows)
 
     @cached_property
     def n_rows(self) -> int:

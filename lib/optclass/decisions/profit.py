@@ -8,15 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from optclass.core import inputs
+from optclass.bands.outcome import Outcome
+from optclass.bands.simultaneous import Bands, require_few_points
+from optclass.core import frames, inputs, numerals
 from optclass.core.band import Band
 from optclass.core.inputs import ROUNDING, Floats
 from optclass.core.ranked import Ranked
 from optclass.core.sample import as_sample
-from optclass.core.threads import one_thread
-from optclass.decisions._earnings import Earnings
-from optclass.decisions._profit_errors import ProfitErrors
-from optclass.ranking.comparison import require_few_points
+from optclass.decisions._tails import open_sides
+
+OPEN_LIMIT = (
+    "A limit is infinite, because values are known only for hits, and their tail is so heavy that "
+    "most of the money may lie in values that no row shows."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,8 +28,9 @@ class Profit:
     """The result of :func:`profit`. Print it for a report.
 
     ``budget`` holds the budgets. Every profit is per case of the population, whether it is acted on
-    or not: multiply by the number of cases that you choose from. All the bands, for scores and for
-    their differences, hold together with the chance ``confidence_level``. See Chapter 15.
+    or not: multiply by the number of cases that you choose from. The scores' bands hold together
+    with the chance ``confidence_level``, and so do those of their differences, which are the bands
+    of :func:`compare` in money. See Chapter 15.
 
     Examples
     --------
@@ -42,17 +47,15 @@ class Profit:
     budget: Floats
     confidence_level: float
     _names: list[Hashable]
-    # The rest is in units of `_unit`. A last score does nothing, and earns 0.
-    _estimate: Floats
-    _errors: ProfitErrors
+    _bands: Bands  # per case that is acted on, in units of `_unit`
     _unit: float
-    _possible: tuple[float, float]  # the least and the most that acting on one case can earn
+    _open: tuple[bool, bool]  # whether heavy values leave no lower limit, and no upper limit
     _assumed: str
 
-    def band(self, name: Hashable) -> Band:
+    def band(self, name: Hashable | None = None) -> Band:
         """The expected profit of acting on a score's top share, at each budget.
 
-        See Chapter 15.
+        The only score needs no name. See Chapter 15.
 
         >>> import optclass as oc
         >>> bank = oc.datasets.load_bank_marketing()
@@ -66,8 +69,10 @@ class Profit:
         0.5       -1.880 -2.100 -1.657
         Assumed: 45,211 independent rows, drawn with equal chances.
         """
-        least, most = (self.budget * gain for gain in self._possible)
-        return self._band(self._place(name), -1, least, most, f"profit per case, {name}")
+        place = self._place(name)
+        estimate, low, high = self._bands.of_score(place)
+        low, high = np.where(self._open[0], -np.inf, low), np.where(self._open[1], np.inf, high)
+        return self._band(estimate, low, high, f"profit per case, {self._names[place]}")
 
     def difference(self, a: Hashable, b: Hashable) -> Band:
         """The profit of ``a`` minus that of ``b``, at each budget.
@@ -82,12 +87,12 @@ class Profit:
         >>> print(f"{1000 * lead.low[0]:,.0f} to {1000 * lead.high[0]:,.0f} per 1,000 clients")
         676 to 1,025 per 1,000 clients
         """
-        places = self._place(a), self._place(b)
-        # At the budget 1 everyone is chosen, whatever the score.
-        most = np.where((self.budget == 1) | (a == b), 0, np.inf)
-        return self._band(*places, -most, most, f"difference in profit per case, {a} minus {b}")
+        gap, low, high = self._bands.of_difference(self._place(a), self._place(b))
+        if any(self._open):  # unseen values multiply a lead, and do not turn it round
+            low, high = np.where(low < 0, -np.inf, low), np.where(high > 0, np.inf, high)
+        return self._band(gap, low, high, f"difference in profit per case, {a} minus {b}")
 
-    def best_budget(self, name: Hashable) -> float:
+    def best_budget(self, name: Hashable | None = None) -> float:
         """The listed budget with the highest estimated profit, or 0 if none has a profit.
 
         Of budgets that earn the same, it is the smallest. Its estimate is a little flattering,
@@ -102,18 +107,18 @@ class Profit:
         at a cost of 18, call 15%
         at a cost of 40, call 0%
         """
-        budget, earned = np.r_[0, self.budget], np.r_[0, self._estimate[self._place(name)]]
-        return float(budget[earned >= earned.max() - ROUNDING * budget].min())
+        budget, earned = np.r_[0, self.budget], np.r_[0, self.band(name).estimate]
+        return float(budget[earned >= earned.max() - ROUNDING * self._unit * budget].min())
 
-    def _place(self, name: Hashable) -> int:
+    def _place(self, name: Hashable | None) -> int:
+        if name is None and len(self._names) == 1:
+            return 0
         if name not in self._names:
             raise ValueError(f"The name must be among the scores {self._names}; found {name!r}.")
         return self._names.index(name)
 
-    def _band(self, a: int, b: int, least: Floats, most: Floats, quantity: str) -> Band:
-        gap, (below, above) = self._estimate[a] - self._estimate[b], self._errors.margins(a, b)
-        limits = np.clip(self._unit * np.array([gap, gap - below, gap + above]), least, most) + 0.0
-        estimate, low, high = limits
+    def _band(self, estimate: Floats, low: Floats, high: Floats, quantity: str) -> Band:
+        estimate, low, high = self._unit * self.budget * np.array([estimate, low, high])
         level = self.confidence_level
         return Band(
             self.budget.copy(), estimate, low, high, level, quantity, "budget", self._assumed, 0.0
@@ -122,7 +127,7 @@ class Profit:
     def __repr__(self) -> str:
         lines = [
             "Profit per case of the population. "
-            f"With {100 * self.confidence_level:.4g}% confidence, all of this holds together:"
+            f"With {numerals.level(self.confidence_level)} confidence, all of this holds together:"
         ]
         for name in self._names:
             band, best = self.band(name), self.best_budget(name)
@@ -147,7 +152,7 @@ def _sum(amount: float) -> str:
 
 def profit(
     y_true: ArrayLike,
-    scores: Mapping[Any, ArrayLike] | pd.DataFrame,
+    scores: Mapping[Any, ArrayLike] | pd.DataFrame | ArrayLike,
     *,
     value: ArrayLike,
     cost: ArrayLike,
@@ -165,8 +170,9 @@ def profit(
     Acting on a case costs ``cost``, and earns ``value`` if the case is a hit. A case that is left
     alone earns nothing, so hits that would have come anyway are credited to the action. The limits
     hold at all the budgets together, so you may choose one after looking. Their level rests on a
-    large-sample argument, and is measured in Chapter 15. If a handful of hits can bring most of the
-    money, they hold less often than they say.
+    large-sample argument, and is measured in Chapter 15. They allow for a large stake that the
+    sample happens to lack, so give the value of every row if you know it. If values are known
+    only for hits and have a very heavy tail, a limit is infinite, and the band says why.
 
     Parameters
     ----------
@@ -174,6 +180,7 @@ def profit(
         Two classes. 0/1, -1/1 and booleans need no ``pos_label``.
     scores
         ``{name: score}`` or a DataFrame, with 1 to 100 scores that were not fitted to these labels.
+        A single score may come alone, and is then named ``"score"``.
         Where values or costs differ, the best score is probability × value − cost.
     value
         What a hit earns: a number, or one per row. It may be missing in a row that is no hit.
@@ -184,7 +191,7 @@ def profit(
     sample_weight, counts, prevalence, groups, pos_label
         As for :func:`compare`.
     confidence_level
-        The chance that all the bands hold together.
+        The chance that the scores' bands hold together, and that their differences' do.
     rng
         A seed or a NumPy ``Generator``, for the simulation that allows for many budgets.
 
@@ -201,35 +208,35 @@ def profit(
     """
     described = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
     sample, kept = as_sample(y_true, **described, prevalence=prevalence, pos_label=pos_label)
+    are_named = isinstance(frames.as_pandas(scores, "scores"), Mapping | pd.DataFrame)
     per_row = {
         k: v for k, v in {"value": value, "cost": cost}.items() if inputs.as_array(v, k).ndim
     }
-    named = inputs.as_named_scores(scores, {"y_true": y_true, **described, **per_row}, least=1)
+    others = {"y_true": y_true, **described, **per_row}
+    named = inputs.as_named_scores(scores if are_named else {"score": scores}, others, least=1)
     budgets, level = inputs.as_budgets(budget), inputs.as_level(confidence_level)
     require_few_points(len(named), len(budgets))
 
     hit = inputs.as_labels(y_true, pos_label)
-    revenue, paid = _amounts(value, "value", hit)[kept], _amounts(cost, "cost", hit | True)[kept]
-    gain = revenue - paid
-    possible = (-np.inf, np.inf) if per_row else (float(gain.min()), float(gain.max()))
-    unit = 2.0 ** np.frexp(max(np.abs(revenue).max(), np.abs(paid).max()))[1]  # rounds nothing
-    revenue, paid = revenue / unit, paid / unit
-
-    rankings = (Ranked.in_place(sample, s._replace(keys=s.keys[kept])) for s in named.values())
-    earnings = [Earnings(ranked, revenue, paid, budgets) for ranked in rankings]
-    with one_thread():
-        errors = ProfitErrors.of(earnings, sample, revenue, level, np.random.default_rng(rng))
-    estimate = np.array([one.estimate for one in earnings] + [np.zeros(len(budgets))])
-    return Profit(budgets, level, list(named), estimate, errors, unit, possible, sample.assumed())
+    earned, paid = _amounts(value, "value", hit)[kept], _amounts(cost, "cost", hit | True)[kept]
+    # A power of two rounds nothing, and keeps the cubes of any currency in range.
+    unit = 2.0 ** np.frexp(max(np.abs(earned).max(), np.abs(paid).max()))[1]
+    outcome = Outcome.of_prices(sample, earned / unit, paid / unit)
+    rankings = [Ranked.in_place(sample, s._replace(keys=s.keys[kept])) for s in named.values()]
+    bands = Bands.of(rankings, outcome, budgets, level, np.random.default_rng(rng), with_own=True)
+    sides, assumed = open_sides(sample, earned), sample.assumed()
+    if any(sides):
+        assumed += f" {OPEN_LIMIT}"
+    return Profit(budgets, level, list(named), bands, unit, sides, assumed)
 
 
 def _amounts(amount: Any, name: str, needed: NDArray[np.bool_]) -> Floats:
-    """A finite amount in each row where it is needed, and 0 in the others."""
+    """A finite amount for each row. Where none is needed, a gap is 0."""
     array = inputs.as_array(amount, name)
     if not array.ndim:
         number = inputs.as_floats(array, name)
         inputs.require(np.isfinite(number), array, name, "be finite")
-        return np.where(needed, number, 0.0)
+        return np.full(len(needed), number)
     if array.shape in (needed.shape, (*needed.shape, 1)):
         array = np.where(needed | ~pd.isna(array.ravel()), array.ravel(), np.zeros((), array.dtype))
-    return np.where(needed, inputs.as_finite(array, name), 0.0)
+    return inputs.as_finite(array, name)

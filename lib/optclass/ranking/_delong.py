@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from optclass.bands.margins import with_growing_variance
 from optclass.core.inputs import ROUNDING, Floats
 from optclass.core.ranked import Ranked
 from optclass.core.sample import Sample
@@ -68,9 +69,11 @@ class Indexes:
         nearest_end = max(min(index, 1 - index), 0.5 / (self.n_few + 1))
         size = nearest_end * (1 - nearest_end) / max(variance, least)
         critical = -special.stdtrit(self.freedom, (1 - level) / 2)
-        wins, losses, tail = size * index, size * (1 - index), special.ndtr(-critical)
-        low = special.betaincinv(wins, losses + 1, tail) if wins else 0.0
-        high = special.betainccinv(wins + 1, losses, tail) if losses else 1.0
+        low, high = _binomial_limits(index, size, special.ndtr(-critical))
+        # No index varies more than a proportion of the smaller class does (van Dantzig, 1951). That
+        # variance is not estimated, so it needs no allowance for Student's law.
+        widest = _binomial_limits(index, self.n_few, (1 - level) / 2)
+        low, high = max(low, widest[0]), min(high, widest[1])
         # A few heavy rows can make it more lopsided than that.
         down, up = _margins(variance**0.5, self.coskewness[0, 0], critical)
         if down > up:
@@ -115,6 +118,13 @@ class Indexes:
         return np.asarray(np.sqrt(np.maximum(_of_differences(self.covariance), least)))
 
 
+def _binomial_limits(rate: float, size: float, tail: float) -> tuple[float, float]:
+    """Clopper and Pearson's."""
+    wins, losses = size * rate, size * (1 - rate)
+    low = special.betaincinv(wins, losses + 1, tail) if wins else 0.0
+    return low, special.betainccinv(wins + 1, losses, tail) if losses else 1.0
+
+
 def _margins(error: float, third_moment: float, critical: float) -> tuple[float, float]:
     """How far the limits lie below and above an estimate.
 
@@ -124,9 +134,9 @@ def _margins(error: float, third_moment: float, critical: float) -> tuple[float,
     if error <= ROUNDING:
         return 0.0, 0.0
     # No sum of independent terms has a larger third moment, so any excess is rounding.
-    shift = critical**2 / 2 * float(np.clip(third_moment / error**2, -error, error))
-    near, far = critical * error, float(np.hypot(critical * error, shift)) + abs(shift)
-    return (near, far) if shift > 0 else (far, near)
+    growth = float(np.clip(third_moment / error**2, -error, error))
+    below, above = with_growing_variance(error, np.maximum([-growth, growth], 0), critical)
+    return float(below), float(above)
 
 
 def _halfway(total: Floats) -> Floats:

@@ -12,18 +12,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from optclass.core import inputs
+from optclass.bands.outcome import Outcome
+from optclass.bands.simultaneous import Bands, require_few_points
+from optclass.core import inputs, numerals
 from optclass.core.band import Band
 from optclass.core.inputs import Floats
 from optclass.core.interval import Interval
 from optclass.core.ranked import Ranked
 from optclass.core.sample import Sample, as_sample
 from optclass.ranking._delong import Indexes
-from optclass.ranking._differences import Differences
-from optclass.ranking._influence import MOST_POINTS
 from optclass.ranking.curve import ImprovementCurve
 
-_MOST_SCORES = 100
 _LISTED = 4  # a longer run of budgets is given by its count and its ends
 _FEW = 100  # cases of a class
 
@@ -63,7 +62,7 @@ class Comparison:
     pvalue_equal: pd.DataFrame
     pvalue_dominates: pd.DataFrame
     pvalue_roc_index: pd.DataFrame
-    _differences: Differences
+    _bands: Bands
     _indexes: Indexes
     _sample: Sample
 
@@ -83,10 +82,7 @@ class Comparison:
         0.1        0.085  0.07   0.1
         Assumed: 45,211 independent rows, drawn with equal chances.
         """
-        margin = self._differences.margin(*self._places(a, b))
-        gap = np.asarray(self.curves[a](self.budget) - self.curves[b](self.budget))
-        gap[self.budget == 1] = 0  # the same weights, summed in another order, can differ
-        low, high = np.maximum(gap - margin, -1), np.minimum(gap + margin, 1)
+        gap, low, high = self._bands.of_difference(*self._places(a, b))
         quantity = f"difference in hit rate, {a} minus {b}"
         level = self.confidence_level
         return Band(
@@ -151,7 +147,7 @@ class Comparison:
             raise ValueError(
                 f"power must be between 0.5 and 0.9999, such as 0.8 for 80%; found {power!r}."
             )
-        rows = self._sample.n_rows * self._differences.growth_needed(*places, gains, power)
+        rows = self._sample.n_rows * self._bands.growth_needed(*places, gains, power)
         # Two lists can differ by no more than the cases left out, the hits, or the misses.
         q = self.curves[a].prevalence
         most = np.minimum(1 - self.budget, min(q, 1 - q))
@@ -194,7 +190,7 @@ class Comparison:
         pairs = list(combinations(self.curves, 2))
         parts = [
             f"{len(self.curves)} scores compared at {budgets}. "
-            f"With {100 * self.confidence_level:.4g}% confidence, all of this holds together:",
+            f"With {numerals.level(self.confidence_level)} confidence, all of this holds together:",
             *(f"- {self._sentence(a, b)}" for a, b in pairs),
             '"Ahead" means better at the budgets named, with no evidence of worse at any. '
             '"Undecided" means that this sample cannot tell two scores apart, '
@@ -207,7 +203,7 @@ class Comparison:
             key=itemgetter(0),
         )
         unit = "case" if sample.client is None else "client"
-        few = f"only {n} {label} {unit}{'s' * (n > 1)}" if n < _FEW else ""
+        few = f"only {numerals.counted(n, f'{label} {unit}')}" if n < _FEW else ""
         if not few and sample.has_own_weights and self._indexes.n_few < _FEW:
             few = f"one class worth only {self._indexes.n_few:.0f} {unit}s of equal weight"
         if few:
@@ -236,17 +232,9 @@ def _runs(budget: Floats, marked: NDArray[np.bool_]) -> str:
         if is_marked and len(tested) > _LISTED:
             runs.append(f"the {len(tested)} tested budgets from {tested[0]} to {tested[-1]}")
         elif is_marked:
-            runs.append(f"budget{'s' * (len(tested) > 1)} {', '.join(tested)}")
+            noun = "budgets" if len(tested) > 1 else "budget"
+            runs.append(f"{noun} {', '.join(tested)}")
     return " and at ".join(runs)
-
-
-def require_few_points(n_scores: int, n_budgets: int) -> None:
-    """Raise if the covariance of all the scores at all the budgets would be too large."""
-    if n_scores > _MOST_SCORES or n_scores * n_budgets > MOST_POINTS:
-        raise ValueError(
-            f"scores may number at most {_MOST_SCORES}, and scores times budgets at most "
-            f"{MOST_POINTS:,}; found {n_scores:,} scores and {n_budgets:,} budgets."
-        )
 
 
 def compare(
@@ -316,8 +304,9 @@ def compare(
     sample = sample.take(np.arange(len(sample.positive)))
     rankings = [Ranked.in_place(sample, s._replace(keys=s.keys[kept])) for s in named.values()]
     curves = [ImprovementCurve(one.line, None if sample.is_simple else one) for one in rankings]
-    differences = Differences.of(rankings, budgets, level, np.random.default_rng(rng))
-    dominates = differences.pvalue_dominates
+    generator = np.random.default_rng(rng)
+    bands = Bands.of(rankings, Outcome(), budgets, level, generator, with_own=False)
+    dominates = bands.pvalues()
     indexes = Indexes.of(rankings, np.array([curve.roc_index for curve in curves]))
 
     def by_name(matrix: Floats) -> pd.DataFrame:
@@ -330,7 +319,7 @@ def compare(
         pvalue_equal=by_name(np.minimum(dominates, dominates.T)),
         pvalue_dominates=by_name(dominates),
         pvalue_roc_index=by_name(indexes.pvalues()),
-        _differences=differences,
+        _bands=bands,
         _indexes=indexes,
         _sample=sample,
     )

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from optclass.bands.outcome import Outcome
+from optclass.bands.simultaneous import Bands, require_few_points
 from optclass.core import corners, inputs
 from optclass.core.band import Band
 from optclass.core.inputs import ROUNDING, Floats
@@ -15,8 +17,6 @@ from optclass.core.ranked import Ranked
 from optclass.core.sample import as_sample
 from optclass.core.sorting import BLOCK, descending
 from optclass.ranking._delong import Indexes
-from optclass.ranking._influence import MOST_POINTS
-from optclass.ranking._profile import curve_limits
 
 
 def _like_input(values: Floats) -> float | Floats:
@@ -273,12 +273,11 @@ class ImprovementCurve:
         """
         ranked = self._rows()
         budgets, level = inputs.as_budgets(budget), inputs.as_level(confidence_level)
-        if len(budgets) > MOST_POINTS:
-            raise ValueError(
-                f"budget must have at most {MOST_POINTS:,} values; found {len(budgets):,}."
-            )
-        limits = curve_limits(ranked, budgets, level, np.random.default_rng(rng))
-        return Band(budgets, *limits, level, assumed=ranked.sample.assumed())
+        require_few_points(1, len(budgets))
+        generator = np.random.default_rng(rng)
+        bands = Bands.of([ranked], Outcome(), budgets, level, generator, with_own=True)
+        estimate, low, high = bands.of_score(0)
+        return Band(budgets, estimate, low, high, level, assumed=ranked.sample.assumed())
 
     def _rows(self) -> Ranked:
         if self._is_population:

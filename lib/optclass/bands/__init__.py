@@ -1,0 +1,1 @@
+"""The one engine for standard errors and simultaneous confidence bands."""

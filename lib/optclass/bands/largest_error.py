@@ -1,0 +1,72 @@
+"""The allowance for looking at many budgets, and many pairs of scores, at once."""
+
+import numpy as np
+from scipy import special
+
+from optclass.core.inputs import Floats
+
+# A difference's variance is mere rounding error below this share of its two sides' variances,
+_CANCELLED = 1e-9
+# or below this, where the sides are themselves rounding errors of hit rates.
+_LEAST_VARIANCE = 1e-24
+# A share of the draws can round to just below a whole number, as (1 - 0.9) * 10,000 does.
+_NEARLY_WHOLE = 1e-6
+# The draws are at least this many, and enough to put this many beyond the critical value.
+_LEAST_DRAWS, _LEAST_BEYOND = 10_000, 50
+
+
+def draw_largest(
+    covariance: Floats, n_scores: int, n_clients: float, level: float, rng: np.random.Generator
+) -> tuple["LargestError", "LargestError"]:
+    """Among the differences of all pairs of scores, and among those and the scores' own errors.
+
+    The errors are normal with this covariance, in which the scores' budgets lie side by side. They
+    are studentised as in a t test, which matters when there are few clients.
+    """
+    point = np.arange(len(covariance)).reshape(n_scores, -1)
+    first, second = (point[side].ravel() for side in np.triu_indices(n_scores, 1))
+    own = np.diag(covariance)
+    total = own[first] + own[second]
+    of_pairs = _inverse_errors(total - 2 * covariance[first, second], _CANCELLED * total)
+    of_scores = _inverse_errors(own, 0)
+
+    # The symmetric root: unlike the eigenvectors, it is the same on every machine.
+    values, vectors = np.linalg.eigh(covariance)
+    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
+    n_draws = max(_LEAST_DRAWS, round(_LEAST_BEYOND / (1 - level)))
+    batch = max(64, 30_000 // max(len(first), len(root)))  # to stay in the cache
+    largest = np.empty((2, n_draws - 1))
+    for start in range(0, n_draws - 1, batch):
+        part = largest[:, start : start + batch]
+        draws = root @ rng.standard_normal((part.shape[1], len(root))).T
+        gaps = draws[first]
+        gaps -= draws[second]
+        for side, (errors, scale) in enumerate([(gaps, of_pairs), (draws, of_scores)]):
+            errors *= scale
+            part[side] = np.abs(errors, out=errors).max(axis=0, initial=0)
+    freedom = n_clients - 1
+    largest /= np.sqrt(rng.chisquare(freedom, n_draws - 1) / freedom)
+    return LargestError(largest[0], freedom, level), LargestError(largest.max(0), freedom, level)
+
+
+def _inverse_errors(variance: Floats, rounding: Floats | float) -> Floats:
+    """A column of 1 / standard error, with 0 for what does not vary."""
+    varies = variance > rounding + _LEAST_VARIANCE
+    return np.asarray(varies / np.sqrt(np.where(varies, variance, 1)))[:, None]
+
+
+class LargestError:
+    """The distribution of the largest of many studentised errors, from simulated draws of it."""
+
+    def __init__(self, draws: Floats, freedom: float, confidence_level: float) -> None:
+        self._largest, self.freedom, n_draws = np.sort(draws), freedom, len(draws) + 1
+        # One error alone sets a floor, which counts when no error varies in this sample.
+        alone = special.stdtrit(self.freedom, (1 + confidence_level) / 2)
+        allowed = int((1 - confidence_level) * n_draws + _NEARLY_WHOLE)
+        self.critical = float(max(self._largest[-allowed], alone))
+
+    def pvalue(self, statistic: Floats) -> Floats:
+        """The chance of an error this large or larger. Past `critical` it is at most 1 - level."""
+        beyond = len(self._largest) - np.searchsorted(self._largest, statistic)
+        alone = 2 * special.stdtr(self.freedom, -statistic)
+        return np.asarray(np.clip((beyond + 1) / (len(self._largest) + 1), alone, 1))

@@ -1,0 +1,89 @@
+"""What acting on a row yields, and what it might have yielded in another sample."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optclass.core.inputs import Floats, Indices
+from optclass.core.sample import Sample
+
+# A list that lacks the largest stakes may have missed them by luck, if that has this chance.
+_BY_LUCK = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Stakes:
+    """What a case of one class would yield, in the rows that show it."""
+
+    rows: Indices
+    values: Floats
+    count: Floats  # how often each of the rows was observed
+
+    def unseen(self, kinds: NDArray[np.int32], inside: Floats) -> Floats:
+        """By side and budget: how low and how high the outcome of one more case may well be.
+
+        A short list can easily lack the largest stakes, so we take them from all the rows. But if
+        it lacks more of them than luck explains, the score keeps them out, and we take its own.
+        """
+        kinds, found = kinds.take(self.rows), []
+        n_listed = np.bincount(kinds, self.count, len(inside)) @ inside
+        for sign in -1, 1:
+            values = sign * self.values
+            mean = self.count @ values / self.count.sum()
+            # Each stake counts as it would in the variance, so a heavy tail gives its largest.
+            excess = np.maximum(values - mean, 0)
+            square = self.count * excess**2
+            large = mean + square @ excess / max(square.sum(), np.finfo(float).tiny)
+            largest = np.full(len(inside), -np.inf)
+            np.maximum.at(largest, kinds, values)
+            listed = np.minimum(np.where(inside > 0, largest[:, None], -np.inf).max(axis=0), large)
+            by_luck = (1 - self._share_above(values, listed)) ** n_listed > _BY_LUCK
+            found.append(sign * np.where(by_luck, large, listed))
+        return np.array(found)
+
+    def _share_above(self, values: Floats, limits: Floats) -> Floats:
+        distinct, place = np.unique(limits, return_inverse=True)
+        rows = np.flatnonzero(values > distinct[0])
+        passed = np.searchsorted(distinct, values[rows]) - 1
+        counts = np.bincount(passed, self.count[rows], len(distinct))
+        return np.asarray(np.cumsum(counts[::-1])[::-1][place] / self.count.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """By default 1 for a hit and 0 for a miss, whose mean on a list is the hit rate."""
+
+    of_class: tuple[float, float] = (0.0, 1.0)  # a miss and a hit
+    residual: Floats | None = None  # what each row yields beyond that
+    stakes: dict[int, Stakes] = field(default_factory=dict)  # of the classes whose outcomes vary
+
+    @property
+    def possible(self) -> tuple[float, float]:
+        """The least and the most that acting on one case can yield."""
+        if self.residual is None:
+            return min(self.of_class), max(self.of_class)
+        return -np.inf, np.inf
+
+    @classmethod
+    def of_prices(cls, sample: Sample, value: Floats, cost: Floats) -> "Outcome":
+        """The profit of each row, from its value as a hit and its cost.
+
+        A 0 in a row that did not incur the amount shows nothing: it is how a loss, or an order,
+        is recorded where there was none.
+        """
+        hit, count = sample.positive, np.ones(len(cost)) if sample.count is None else sample.count
+        shown = [(~hit | (cost != 0), -cost), (hit | (value != 0), value - cost)]
+        pools = [Stakes(np.flatnonzero(rows), gain[rows], count[rows]) for rows, gain in shown]
+        of_miss, of_hit = (float(pool.values[0]) for pool in pools)
+        stakes = {label: pool for label, pool in enumerate(pools) if np.ptp(pool.values)}
+        if not stakes:
+            return cls((of_miss, of_hit))
+        return cls((of_miss, of_hit), np.where(hit, value - of_hit, -of_miss) - cost, stakes)
+
+    def powers(self, factor: Floats, most: int) -> list[Floats]:
+        """The factor times each power of the residual, from 0. With none, just the factor."""
+        found = [factor]
+        while self.residual is not None and len(found) <= most:
+            found.append(found[-1] * self.residual)
+        return found
