@@ -211,3 +211,7 @@ def test_infinite_scores_are_the_ends_of_the_order():
         both(score=np.where(abs(clipped) == 1, np.copysign(np.inf, clipped), clipped)),
         both(score=clipped),
     )
+
+
+def test_cells_may_be_in_half_precision():
+    assert_same(both(cells=np.asarray(TABLE.cell, dtype=np.float16)), both())

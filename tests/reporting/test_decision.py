@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.preprocessing import TargetEncoder
 
 import optclass as oc
+from optclass.core import folds
+from optclass.reporting._boosting import held_out_rates
 from studies import reports as studies
 
 BOTH = {"label": "sold", "scores": ["blunt", "sharp"], "rng": 0}
@@ -176,13 +179,22 @@ def test_the_challenger_gets_no_headroom_and_ids_that_never_repeat_cost_nothing(
     assert "Left out" not in part(oc.report(table, **BOTH, features=["x"], groups="id"), "HOW MUCH")
 
 
+def test_held_out_rates_are_scikit_learns_target_encoding(table):
+    code, y = pd.factorize(table["joined"].dt.day_of_year)[0], table["sold"].to_numpy()
+    fold = np.arange(len(y)) % folds.FOLDS
+    rates = held_out_rates(code, y, fold)
+    for fitting, judging in folds.at_random(fold):
+        encoder = TargetEncoder(smooth=10).fit(code[fitting, None], y[fitting])
+        assert rates[judging] == pytest.approx(encoder.transform(code[judging, None])[:, 0])
+
+
 def test_only_cross_validated_limits_are_widened(table, monkeypatch):
     def pages():
         settings = {"label": "sold", "features": ["x"], "rng": 0}
         return [oc.report(table, scores=scores, **settings) for scores in ([], ["blunt"])]
 
     alone, challenged = pages()
-    monkeypatch.setattr("optclass.diagnosis._rival._WIDENING", 1)
+    monkeypatch.setattr("optclass.core.folds._WIDENING", 1)
     plain_alone, plain_challenged = pages()
     wide, plain = (page.to_frame().eval("high - low").iloc[0] for page in (alone, plain_alone))
     assert wide == pytest.approx(np.sqrt(2) * plain)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import optclass as oc
-from optclass.reporting import _folds
+from optclass.core import folds
 from studies import reports as studies
 
 DATED = {"label": "sold", "features": ["day", "x"], "rng": 0}
@@ -108,7 +108,7 @@ def test_a_half_without_hits_is_named():
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 12)), max_size=40))
 def test_no_model_is_judged_on_an_earlier_row_or_on_a_client_that_it_has_met(rows):
     time, client = np.array([*rows, (0, 0), (5, 1)]).T
-    splits = _folds.by_time(time.astype(float), client, client % _folds.FOLDS)
+    splits = folds.by_time(time.astype(float), client, client % folds.FOLDS)
     for fitting, judging in splits:
         assert time[fitting].max(initial=-1) < time[judging].min()
         assert not set(client[fitting]) & set(client[judging])

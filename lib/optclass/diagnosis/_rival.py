@@ -5,42 +5,24 @@ corrections are shrunk by as much as they look like noise, so that thousands of 
 harm. A poor rival costs power and nothing else: the upper limits do not use it.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from optclass.core.band import Band
+from optclass.core.folds import FOLDS, deal_folds
 from optclass.core.inputs import Floats, Indices
 from optclass.diagnosis._plans import Ties, block_starts
 
-_FOLDS = 5
 _LEAST_INFORMATION = 1e-9  # anything less is the rounding of a zero
-# Each fold is scored by the labels of the others. Where the variables tell nothing, a chance
-# likeness of two folds then counts twice, which can double the variance.
-_WIDENING = np.sqrt(2)
-
-
-def widened(band: Band, least: float, most: float) -> Band:
-    """A band that rests on cross-validated scores, with limits that allow for that."""
-    margins = np.array([band.low, band.high]) - band.estimate
-    low, high = np.clip(band.estimate + _WIDENING * margins, least, most)
-    return replace(band, low=low, high=high)
 
 
 def held_out_scores(ties: Ties, positive: NDArray[np.bool_], rng: np.random.Generator) -> Floats:
     """Each row's probability by a rival fitted to the other folds. Both classes must occur."""
-    # Each class is dealt evenly. Otherwise the fold with fewest hits would get the highest scores.
-    order = rng.permutation(len(positive))
-    order = order[np.argsort(positive[order], kind="stable")]
-    fold = np.empty(len(order), dtype=np.int8)
-    fold[order] = np.arange(len(order)) % _FOLDS
-
+    fold = deal_folds(positive, np.arange(len(positive)), rng)
     at_level = _sums(ties.level, ties.size)
     position = ndtri((np.cumsum(at_level) - at_level / 2) / len(positive))
     scores = np.empty(len(positive))
-    for held_out in (fold == k for k in range(_FOLDS)):
+    for held_out in (fold == k for k in range(FOLDS)):
         fitted = _fit(ties, position, ties.count(positive & ~held_out), ties.count(~held_out))
         scores[held_out] = fitted[ties.of_row[held_out]]
     return scores

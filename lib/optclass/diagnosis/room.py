@@ -7,11 +7,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from optclass.core import inputs
 from optclass.core.band import Band
+from optclass.core.folds import widened
 from optclass.core.inputs import Floats
 from optclass.diagnosis import _upper_limits, _wording
 from optclass.diagnosis._cells import as_cells
 from optclass.diagnosis._plans import Ties, best_total
-from optclass.diagnosis._rival import held_out_scores, widened
+from optclass.diagnosis._rival import held_out_scores
 from optclass.ranking.comparison import compare
 from optclass.ranking.curve import improvement_curve
 

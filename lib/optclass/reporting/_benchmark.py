@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from optclass.core import folds
 from optclass.core.inputs import Floats, Indices
 from optclass.core.threads import side_by_side
-from optclass.reporting import _folds
 from optclass.reporting._boosting import Model
 from optclass.reporting._cases import Cases
 from optclass.reporting._features import Feature
-from optclass.reporting._folds import FEWEST_CLIENTS, Split
 from optclass.reporting._leaks import LeakSigns
 
 CHALLENGER = "the challenger"  # as the page calls it
+_FEWEST_CLIENTS = 2 * folds.FOLDS  # of each class
 
 
 @dataclass(eq=False)
@@ -41,11 +41,11 @@ class Benchmark:
         if not cases.features:
             return cls("there is no feature to use")
         if not _has_enough(cases, slice(None)):
-            return cls(f"it needs at least {FEWEST_CLIENTS} clients of each class")
+            return cls(f"it needs at least {_FEWEST_CLIENTS} clients of each class")
         y, together = cases.positive, cases.client
         if "groups" not in cases.design:
-            together = _folds.look_alikes(list(cases.features.values()))
-        fold = _folds.deal_folds(y, together, rng)
+            together = folds.look_alikes(list(cases.features.values()))
+        fold = folds.deal_folds(y, together, rng)
 
         def signs_of(feature: Feature) -> LeakSigns:
             codes = cases.features[feature]
@@ -70,20 +70,20 @@ class Benchmark:
     def fit(self, cases: Cases, rng: np.random.Generator) -> None:
         if self.why_none or (fold := self.fold) is None:
             return
-        splits = _folds.at_random(fold)
+        splits = folds.at_random(fold)
         if cases.time is not None:
-            splits = _folds.by_time(cases.time, cases.client, fold)
+            splits = folds.by_time(cases.time, cases.client, fold)
             self.judged = np.sort(np.concatenate([split.judging for split in splits]))
             earlier = np.unique(np.concatenate([split.fitting for split in splits]))
             if not (_has_enough(cases, earlier) and _has_enough(cases, self.judged)):
                 self.why_none = (
-                    f"it needs at least {FEWEST_CLIENTS} clients of each class in the earlier half "
-                    "of the rows, and as many in the later half"
+                    f"it needs at least {_FEWEST_CLIENTS} clients of each class in the earlier "
+                    "half of the rows, and as many in the later half"
                 )
                 return
         self.n_fits = len(splits)
         if not cases.scores:
-            splits.append(Split(np.arange(len(fold)), np.arange(0)))
+            splits.append(folds.Split(np.arange(len(fold)), np.arange(0)))
 
         # The scores enter too, so that any gain is what the features add to them.
         columns = [*(cases.features[feature] for feature in self.features), *cases.scores.values()]
@@ -91,7 +91,7 @@ class Benchmark:
         categories = [k for k, feature in enumerate(self.features) if feature.kind == "category"]
         y, weight, held_out = cases.positive, cases.sample.share, np.empty(len(fold))
 
-        def fitted(task: tuple[Split, np.random.Generator]) -> Model:
+        def fitted(task: tuple[folds.Split, np.random.Generator]) -> Model:
             (rows, judging), own_rng = task
             known = codes[:, rows], categories, y[rows], weight[rows], fold[rows]
             model = Model.fit(*known, own_rng)
@@ -117,7 +117,7 @@ class Benchmark:
 
 def _has_enough(cases: Cases, rows: NDArray[Any] | slice) -> bool:
     y, client = cases.positive[rows], cases.client[rows]
-    return all(np.count_nonzero(np.bincount(client[own])) >= FEWEST_CLIENTS for own in (y, ~y))
+    return all(np.count_nonzero(np.bincount(client[own])) >= _FEWEST_CLIENTS for own in (y, ~y))
 
 
 def _are_known_beforehand(cases: Cases) -> bool:

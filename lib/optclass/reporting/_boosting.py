@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from optclass.core.folds import FOLDS
 from optclass.core.inputs import Floats, Indices
-from optclass.reporting._folds import FOLDS
 
 _PRIOR_ROWS = 10  # a category's rate is shrunk as if it had this many more rows, of average rate
 _MOST_ROWS = 100_000  # of each class in one fit; a hundred small trees gain little from more

@@ -8,16 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optclass.core.band import Band
+from optclass.core.folds import later_half, widened
 from optclass.core.inputs import Floats
 from optclass.decisions.profit import Profit, profit
-from optclass.diagnosis._rival import widened
 from optclass.ranking.comparison import Comparison, compare
 from optclass.ranking.curve import improvement_curve
 from optclass.reporting._benchmark import CHALLENGER, Benchmark
 from optclass.reporting._budgets import Budget, profit_grid
 from optclass.reporting._cases import Cases
 from optclass.reporting._cutoff import Cutoff, find_cutoff, on_another_scale
-from optclass.reporting._folds import later_half
 from optclass.reporting._periods import Periods, stretched
 
 ALPHA = 0.05

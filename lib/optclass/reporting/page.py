@@ -141,7 +141,7 @@ class Report:
         >>> page = oc.report(known, label="target", features=["age", "job", "poutcome"], rng=0)
         >>> calls = page.select(new.drop(columns="target"), count=200)
         >>> print(f"{len(calls)} calls, and {new['target'][calls.index].sum()} subscribe")
-        200 calls, and 76 subscribe
+        200 calls, and 77 subscribe
         """
         checked = read_list_budget(budget, count, self._n_rows)
         return self._selector.select(as_table(new_table, "new_table"), checked)

@@ -1,16 +1,20 @@
-"""Which rows a model is fitted to, and on which it is then judged."""
+"""Which rows a model is fitted to, on which it is judged, and the limits that allow for that."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from optclass.core.band import Band
 from optclass.core.inputs import Floats, Indices
 
 FOLDS = 5
-FEWEST_CLIENTS = 2 * FOLDS  # of each class
 _FEWEST_PATTERNS, _MOST_ALIKE = 100, 20
+# Each fold is scored by the labels of the others. Where the variables tell nothing, a chance
+# likeness of two folds then counts twice, which can double the variance.
+_WIDENING = np.sqrt(2)
 
 
 class Split(NamedTuple):
@@ -19,9 +23,13 @@ class Split(NamedTuple):
 
 
 def deal_folds(positive: NDArray[np.bool_], client: Indices, rng: np.random.Generator) -> Indices:
-    """Each row's fold. A client's rows stay together, and each class is dealt evenly."""
+    """Each row's fold. A client's rows stay together, and each class is dealt evenly.
+
+    Otherwise the fold with the fewest hits would get the highest scores from the others.
+    """
     hits, rows = np.bincount(client, positive), np.bincount(client)
-    order = np.lexsort((rng.random(len(rows)), rows, hits))
+    order = rng.permutation(len(rows))
+    order = order[np.lexsort((rows[order], hits[order]))]
     fold = np.empty(len(rows), dtype=np.intp)
     fold[order] = np.arange(len(rows)) % FOLDS
     return fold[client]
@@ -66,3 +74,10 @@ def by_time(time: Floats, client: Indices, fold: Indices) -> list[Split]:
         Split(np.flatnonzero(~later & ~(returns & own)), np.flatnonzero(later & own))
         for own in (fold == k for k in np.unique(fold[later]))
     ]
+
+
+def widened(band: Band, least: float, most: float) -> Band:
+    """A band that rests on cross-validated scores, with limits that allow for that."""
+    margins = np.array([band.low, band.high]) - band.estimate
+    low, high = np.clip(band.estimate + _WIDENING * margins, least, most)
+    return replace(band, low=low, high=high)
