@@ -3,6 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 PEERS := .venv/peers
 LOWEST := .venv/lowest
+INSTALL := $(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python
 # `make run CHAPTER=03` runs one chapter; `make bench BENCH=curve_speed` runs one benchmark.
 CHAPTER ?=
 BENCH ?=
@@ -14,6 +15,9 @@ TEX := texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-freefon
 # Tests run two at a time, and threads that compete for a core are very slow.
 test test-release test-lowest run: export OMP_NUM_THREADS := 1
 test test-release test-lowest run: export OPENBLAS_NUM_THREADS := 1
+# Or glibc returns each large array to the system, and a simulation spends its time on page faults.
+test test-release test-lowest run: export MALLOC_MMAP_THRESHOLD_ := 33554432
+test test-release test-lowest run: export MALLOC_TRIM_THRESHOLD_ := 1073741824
 
 .PHONY: book pdf course test test-release test-lowest run lab data lint bench
 
@@ -34,14 +38,13 @@ course: book
 	$(BIN)/python book/_ext/course.py _build/html "$(COURSE)"
 
 test-release: course
-	$(BIN)/python -m pip install -q -r tests/release/requirements.txt
-	$(BIN)/pytest -n 2 -ra tests/release
+	$(INSTALL) -r tests/release/requirements.txt
+	$(BIN)/pytest -n 2 --dist worksteal -ra --durations 10 tests/release
 
 test: $(READY)
-	$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope -ra chapters tests lib
+	$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope -ra --durations 10 chapters tests lib
 
 test-lowest: $(READY)
-	$(BIN)/python -m pip install -q uv
 	$(BIN)/uv venv -q --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install -q --python $(LOWEST) --resolution lowest-direct -r tests/lowest.txt -e ".[book,dask]"
 	$(LOWEST)/bin/pytest -n 2 -ra --ignore tests/book tests lib
@@ -71,5 +74,6 @@ $(PEERS): tests/benchmarks/requirements.txt | $(READY)
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -q -r requirements.txt -e .
+	$(BIN)/python -m pip install -q -c requirements.txt uv
+	$(INSTALL) -r requirements.txt -e .
 	touch $@

@@ -6,6 +6,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import venv
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -16,16 +17,22 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 SITE = Path(os.environ.get("BOOK_SITE") or Path(__file__).parents[2] / "_build" / "html")
+# Where bytecode may not be written, every kernel would compile pandas and SciPy afresh.
+NOT_INHERITED = ("PYTHONPATH", "VIRTUAL_ENV", "PYTHONDONTWRITEBYTECODE")
 
 
 @pytest.fixture(scope="session")
 def new_environment(tmp_path_factory):
-    """Installs the arguments into an empty environment, and gives a function that runs there."""
+    """Installs the arguments into an empty environment, and gives a function that runs there.
 
-    def make(*to_install, cwd=None):
+    A reader's pip installs the package and checks its dependencies. But uv, which is far quicker,
+    has put those in place: the dependencies of the same arguments, or of `same_needs`.
+    """
+
+    def make(*to_install, same_needs=None, cwd=None):
         folder = tmp_path_factory.mktemp("environment")
-        venv.create(folder, with_pip=True)
-        variables = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV")}
+        venv.create(folder)
+        variables = {k: v for k, v in os.environ.items() if k not in NOT_INHERITED}
 
         def run(*arguments, cwd):
             done = subprocess.run(
@@ -38,7 +45,13 @@ def new_environment(tmp_path_factory):
             assert done.returncode == 0, done.stderr[-3000:]
             return done.stdout
 
-        run("pip", "install", "-q", "--no-compile", *to_install, cwd=cwd)
+        there = ["-q", "--python", folder / "bin" / "python"]
+        for command in (
+            ["uv", "pip", "install", *there, *(same_needs or to_install)],
+            ["uv", "pip", "uninstall", *there, "optclass"],
+            ["pip", *there, "install", "--no-compile", *to_install],
+        ):
+            subprocess.run([sys.executable, "-m", *command], cwd=cwd, env=variables, check=True)
         return run
 
     return make

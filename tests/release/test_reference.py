@@ -5,7 +5,9 @@ import os
 import re
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 import pytest
@@ -63,7 +65,22 @@ def search(page, words):
     return page.locator("#search-results li")
 
 
-def test_each_copied_example_prints_what_the_page_shows(reader, tmp_path):
+@cache  # a phone and a desktop should copy the same text, which need then run only once
+def pasted(*examples):
+    with TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [sys.executable, "-W", "error", "-c", NO_WINDOW + PASTE],
+            input=json.dumps(examples),
+            capture_output=True,
+            text=True,
+            cwd=folder,
+            env=os.environ | {"MPLBACKEND": "Agg"},
+        )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_each_copied_example_prints_what_the_page_shows(reader):
     reader.goto("book/api.html")
     blocks = reader.locator("article div.highlight")
     if not local_copy():  # tests never download
@@ -73,16 +90,7 @@ def test_each_copied_example_prints_what_the_page_shows(reader, tmp_path):
         "all => all.map(one => [...one.querySelectorAll('.go')].map(line => line.textContent))"
     )
     assert len(examples) > 50
-    done = subprocess.run(
-        [sys.executable, "-W", "error", "-c", NO_WINDOW + PASTE],
-        input=json.dumps(examples),
-        capture_output=True,
-        text=True,
-        cwd=tmp_path,
-        env=os.environ | {"MPLBACKEND": "Agg"},
-    )
-    assert done.returncode == 0, done.stderr
-    for example, printed, lines in zip(examples, json.loads(done.stdout), shown, strict=True):
+    for example, printed, lines in zip(examples, pasted(*examples), shown, strict=True):
         assert lines, example
         assert printed.split() == " ".join(lines).split(), example
 
