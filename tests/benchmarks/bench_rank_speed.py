@@ -1,5 +1,9 @@
-"""A grid of ranks, against a loop over statsmodels fits; and how time and memory grow."""
+"""A grid of ranks, against a loop over statsmodels fits; and how time and memory grow.
 
+With the argument `memory`, it measures only the memory for a million rows.
+"""
+
+import sys
 import time
 
 import numpy as np
@@ -8,6 +12,8 @@ from scipy.special import logit
 import optclass as oc
 from measure import machine, peak_megabytes, report, seconds
 from support.slow_ranks import statsmodels_rank
+
+STATISTICS = ["deviance", "score", "mle"]
 
 
 def grid(side):
@@ -41,7 +47,25 @@ def measure(statistic, loop_seconds):
     }
 
 
-if __name__ == "__main__":
+def million_rows(statistic):
+    rng = np.random.default_rng(0)
+    X, theta = rng.normal(size=(1_000_000, 2)), [-1, 0.5, 0.5]
+    y = rng.random(len(X)) < oc.Logistic().probability(theta, X)
+
+    def make_and_rank():
+        return oc.confidence_set(X, y, oc.Logistic(), statistic=statistic, rng=0).rank(theta)
+
+    return {
+        "Statistic": statistic,
+        "Peak memory, a million rows and m = 200": f"{peak_megabytes(make_and_rank):.0f} MB",
+    }
+
+
+def report_memory():
+    report("rank_memory", [million_rows(statistic) for statistic in STATISTICS], machine())
+
+
+def report_speed():
     ours, feature, y = region(500, 20, "mle")
     statsmodels_rank(ours, feature, y, ours.estimate)  # to warm up
     start = time.perf_counter()
@@ -49,5 +73,11 @@ if __name__ == "__main__":
     loop_seconds = time.perf_counter() - start
     agreed = (ours.rank(grid(51)) == slow).sum()
     same = f'The loop and `"mle"` agree on {agreed:,} of {len(slow):,} ranks.'
-    rows = [measure(statistic, loop_seconds) for statistic in ("deviance", "score", "mle")]
+    rows = [measure(statistic, loop_seconds) for statistic in STATISTICS]
     report("rank_speed", rows, f"{same} {machine('statsmodels')}")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] != ["memory"]:
+        report_speed()
+    report_memory()

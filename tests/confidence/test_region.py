@@ -1,5 +1,7 @@
 """The rank test: exactness, one fixed set, and agreement with slow versions."""
 
+import pickle
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -12,7 +14,7 @@ from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
 import optclass as oc
-from optclass.confidence import design, statistics
+from optclass.confidence import design, ranks, statistics
 from studies import scenarios
 from support.slow_ranks import statsmodels_rank
 
@@ -63,11 +65,45 @@ def test_any_sample_can_play_the_real_one(case, statistic):
     """The symmetry behind exactness, on a sample so small that ties and single classes abound."""
     x, (family, theta) = np.array([-0.5, -0.5, 0.25, 0.25, 0.7]), case
     first = oc.confidence_set(x, [0, 1, 0, 1, 1], family, m=40, statistic=statistic, rng=0)
-    uniforms, order, ranks = first._test.uniforms, first._test.tie_order, []
+    uniforms, order, found = first._test.uniforms, first._test.tie_order, []
     for _ in range(40):
-        ranks.append(first.rank(theta))
+        found.append(first.rank(theta))
         uniforms[:], order[:] = np.roll(uniforms, 1, axis=0), np.roll(order, 1)
-    assert sorted(ranks) == list(range(1, 41))
+    assert sorted(found) == list(range(1, 41))
+
+
+def residual(X, y, probability):
+    return abs(X @ (y - probability))
+
+
+@pytest.mark.parametrize("bits", [np.random.PCG64, np.random.MT19937, np.random.Philox])
+@pytest.mark.parametrize("statistic", [*STATISTICS, residual])
+@pytest.mark.parametrize("case", FAMILIES[:2])
+def test_ranks_do_not_depend_on_how_rows_are_batched_or_stored(case, statistic, bits, monkeypatch):
+    def answers():
+        rng = np.random.Generator(bits(0))
+        region = oc.confidence_set(X, Y, case[0], m=40, statistic=statistic, rng=rng)
+        next_number = rng.random()  # the caller's generator is theirs again
+        thetas = near(case[1], 12)
+        return region.rank(thetas).tolist(), region.rank(thetas[0]), next_number
+
+    stored = answers()
+    assert len(set(stored[0])) > 3
+    monkeypatch.setattr(ranks, "BATCH", 64)  # blocks of 64 rows, and a short one
+    assert answers() == stored
+    monkeypatch.setattr(ranks, "_MOST_STORED", 0)
+    for rows in 1, 128, 1000:
+        monkeypatch.setattr(ranks, "_DRAWN_AT_ONCE", 40 * rows)
+        assert answers() == stored
+
+
+def test_a_set_that_draws_its_uniforms_again_is_small_and_can_be_pickled(monkeypatch):
+    x, y = np.tile(X, 20), np.tile(Y, 20)
+    stored = oc.confidence_set(x, y, oc.Logistic(), rng=0)
+    monkeypatch.setattr(ranks, "_MOST_STORED", 0)
+    pickled = pickle.dumps(oc.confidence_set(x, y, oc.Logistic(), rng=0))
+    assert len(pickled) < stored._test.uniforms.nbytes / 10
+    assert pickle.loads(pickled).radius() == stored.radius()
 
 
 def test_mle_ranks_are_those_of_a_loop_over_statsmodels():
@@ -84,15 +120,15 @@ def test_the_short_cuts_change_no_rank(statistic, monkeypatch):
     sample = oc.datasets.make_laplace(1500, rng=0)
     x, y = np.c_[sample["x"].clip(-3, 3), np.arange(1500) < 200], sample["target"]
 
-    def ranks():
+    def of_all_thetas():
         region = oc.confidence_set(x, y, oc.Logistic(), m=40, statistic=statistic, rng=0)
         return region.rank(region.estimate + near([0, 0, 0], 60)).tolist()
 
-    usual = ranks()
+    usual = of_all_thetas()
     monkeypatch.setattr(statistics._Expansion, "reach", lambda self: np.nan * self.score)
-    assert ranks() == usual
+    assert of_all_thetas() == usual
     monkeypatch.setattr(design, "_MOST_PRODUCTS", 0)
-    assert ranks() == usual
+    assert of_all_thetas() == usual
     assert len(set(usual)) > 15
 
 

@@ -29,7 +29,7 @@ def measured_radius(best: BestFit, test: RankTest, level: float) -> float:
     It is never below the chi-square point, which is its limit in large samples.
     """
     design, radius = best.design, float(special.chdtri(best.design.size, 1 - level))
-    columns, last_accepted = design.basis[design.which], round(level * len(test.uniforms))
+    columns, last_accepted = design.basis[design.which], round(level * test.m)
     for point in progress(_rim_points(best, radius), "finding the radius"):
         sums = test.sums(design.probability(point[None]).take(design.which, axis=1), columns)[0, 1:]
         gained = design.log_likelihood(refit(design, sums, point, _ENOUGH), sums)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optclass.confidence.families import Family
-from optclass.core import inputs
+from optclass.core import inputs, numerals
 from optclass.core.inputs import Floats
 
 _MOST_POINTS = 1_000_000
@@ -63,7 +63,7 @@ class RankMap:
         edge = "; it runs off the grid" if self.touches_edge else ""
         return (
             f"RankMap({axes}: {self.accepted.sum():,} points in the "
-            f"{100 * self.confidence_level:.4g}% set{edge})"
+            f"{numerals.level(self.confidence_level)} set{edge})"
         )
 
 

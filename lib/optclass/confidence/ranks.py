@@ -1,5 +1,7 @@
 """The rank test: the real labels against labels drawn from a candidate function."""
 
+from collections.abc import Iterator
+from copy import deepcopy
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +18,10 @@ _SAME_SUM = 1e-10
 _NEAR_ZERO = 1e-13
 # With no more columns than this, a product with each is faster than one with all.
 _FEW_COLUMNS = 3
+# Up to this many uniforms (200 MB) are stored. More are drawn again whenever they are needed.
+_MOST_STORED = 25_000_000
+# So many at a time, which repays the switching from one sample's random numbers to the next's.
+_DRAWN_AT_ONCE = 2**21
 
 
 class Statistic(Protocol):
@@ -32,20 +38,58 @@ class Statistic(Protocol):
         """
 
 
+class _Replay:
+    """A matrix of uniforms that is kept as the generator's state at the start of each sample."""
+
+    def __init__(self, real: Floats, m: int, rng: np.random.Generator) -> None:
+        self._real, self._rng, self._states = real, deepcopy(rng), []
+        # Only some generators can jump ahead, so we draw the numbers and throw them away.
+        unused = np.empty(len(real))
+        for _ in range(m - 1):
+            self._states.append(rng.bit_generator.state)
+            rng.random(out=unused)
+
+    def samples(self) -> Iterator[Floats]:
+        """The uniforms of one sample after another."""
+        yield self._real
+        rng = deepcopy(self._rng)
+        for _ in self._states:
+            yield rng.random(len(self._real))
+
+    def stretches(self, length: int) -> Iterator[Floats]:
+        """Every sample's uniforms, for `length` rows of the data at a time."""
+        rng, states = deepcopy(self._rng), self._states.copy()
+        for start in range(0, len(self._real), length):
+            real = self._real[start : start + length]
+            uniforms = np.empty((1 + len(states), len(real)))
+            uniforms[0] = real
+            for sample, drawn in enumerate(uniforms[1:]):
+                rng.bit_generator.state = states[sample]
+                rng.random(out=drawn)
+                states[sample] = rng.bit_generator.state
+            yield uniforms
+
+
 class RankTest:
-    """Holds the random numbers, which are drawn once and serve for every candidate."""
+    """Holds the random numbers, which are fixed once and serve for every candidate."""
 
     def __init__(self, positive: NDArray[np.bool_], m: int, rng: np.random.Generator) -> None:
+        self.m, self.n = m, len(positive)
         # A label is 1 where its uniform is below the probability. Sample 0 is the real one, and
         # gets "uniforms" that force its labels, so that all the samples go through the same code.
-        self.uniforms = np.empty((m, len(positive)))
-        self.uniforms[0] = np.where(positive, -1.0, 2.0)
-        rng.random(out=self.uniforms[1:])
+        real = np.where(positive, -1.0, 2.0)
+        self.uniforms: Floats | _Replay
+        if m * self.n > _MOST_STORED:
+            self.uniforms = _Replay(real, m, rng)
+        else:
+            self.uniforms = np.empty((m, self.n))
+            self.uniforms[0] = real
+            rng.random(out=self.uniforms[1:])
         self.tie_order = rng.permutation(m)
 
     def ranks(self, theta: Floats, statistic: Statistic) -> NDArray[np.int64]:
         """The real sample's rank, from 1 to m, at each row of θ."""
-        m, n = self.uniforms.shape
+        m, n = self.m, self.n
         size = max(1, min(max(32 * BATCH // (m * n), 8), BATCH // (m * theta.shape[1])))
         ranks = np.empty(len(theta), dtype=np.int64)
         with one_thread():
@@ -54,19 +98,20 @@ class RankTest:
                 ranks[start : start + size] = self._rank_of_real(distances, statistic.tolerance)
         return ranks
 
-    def labels(self, probability: Floats) -> NDArray[np.bool_]:
-        """Every sample's labels, for one candidate."""
-        return self.uniforms < probability
+    def labels(self, probability: Floats) -> Iterator[NDArray[np.bool_]]:
+        """Each sample's labels in turn, for one candidate."""
+        if isinstance(self.uniforms, _Replay):
+            return (uniforms < probability for uniforms in self.uniforms.samples())
+        return iter(self.uniforms < probability)
 
     def sums(self, probability: Floats, columns: Floats) -> Floats:
         """For each row of probabilities and each sample, the columns' sums over the positives."""
-        (m, n), width = self.uniforms.shape, columns.shape[1]
+        m, n, width = self.m, self.n, columns.shape[1]
         rows = min(n, 512, max(64, BATCH // m))
         candidates = max(1, BATCH // (2 * m * rows))
         sums = np.zeros((len(probability), m, width))
-        for first_row in range(0, n, rows):
+        for first_row, uniforms in zip(range(0, n, rows), self._blocks(rows), strict=True):
             block = slice(first_row, first_row + rows)
-            uniforms = np.ascontiguousarray(self.uniforms[:, block])
             summed = np.asfortranarray(columns[block])
             for first in range(0, len(probability), candidates):
                 part = slice(first, first + candidates)
@@ -78,6 +123,16 @@ class RankTest:
                     for j in range(width):
                         totals[:, j] += labels @ summed[:, j]
         return sums
+
+    def _blocks(self, rows: int) -> Iterator[Floats]:
+        """Every sample's uniforms, for this many rows of the data at a time."""
+        if isinstance(self.uniforms, _Replay):
+            stretches = self.uniforms.stretches(rows * max(1, _DRAWN_AT_ONCE // (self.m * rows)))
+        else:
+            stretches = iter([self.uniforms])
+        for stretch in stretches:
+            for start in range(0, stretch.shape[1], rows):
+                yield np.ascontiguousarray(stretch[:, start : start + rows])
 
     def _rank_of_real(self, distances: Floats, tolerance: float | None) -> NDArray[np.int64]:
         # Samples with the same labels in another order can differ in the last digit, and would then

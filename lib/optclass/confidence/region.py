@@ -16,7 +16,7 @@ from optclass.confidence.radius import measured_radius, proved_radius
 from optclass.confidence.rank_map import RankMap, as_grid, grid_points
 from optclass.confidence.ranks import RankTest, Statistic
 from optclass.confidence.statistics import Choice, as_statistic
-from optclass.core import inputs
+from optclass.core import inputs, numerals
 from optclass.core.band import Band
 from optclass.core.inputs import ROUNDING, Floats
 from optclass.core.threads import one_thread
@@ -242,7 +242,7 @@ class ConfidenceSet:
         return self._limits_by_proof[proved]
 
     def __repr__(self) -> str:
-        level = f"{100 * self.confidence_level:.4g}%"
+        level = numerals.level(self.confidence_level)
         statistic = getattr(self.statistic, "__name__", self.statistic)
         parts = [
             f"{level} confidence set for {type(self.family).__name__}, from "
@@ -300,7 +300,8 @@ def confidence_set(
         ``confidence_level * m`` must be a whole number.
     m
         The number of samples, the real one included; by default the smallest from 200 up that gives
-        the level. The set stores m numbers per row, and at most 400 million in all.
+        the level. The set needs m random numbers per row, and at most 400 million in all. Beyond
+        25 million it saves memory by drawing them again for each ranking, with the same result.
     statistic
         The distance. ``"deviance"`` is twice the log-likelihood that a sample's best fit gains over
         θ. ``"score"`` needs no fit, and is the fastest. ``"mle"`` refits by ``family.mle`` and
