@@ -1,6 +1,8 @@
 """The broken line of hits against rows taken, from which every curve and index is read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import isclose, lcm
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optclass.core.inputs import LARGEST_EXACT_WHOLE, ROUNDING, Floats
-from optclass.core.sorting import descending
+from optclass.core.sorting import ascending, at_once, descending, in_blocks
 
 # Rounding grows with the length of a running sum. In blocks of this size, ten million weights of
 # 0.1 stay within ROUNDING of their corners.
@@ -82,46 +84,76 @@ def count_rows(positive: NDArray[np.bool_], keys: NDArray[Any]) -> Corners:
     Sorting all the scores, and the positives' scores again, is several times faster than one
     `argsort` that carries the labels along.
     """
-    ordered = np.sort(keys)
-    starts = np.flatnonzero(starts_group(ordered))
-    distinct = ordered if len(starts) == len(keys) else ordered[starts]
-    count = np.zeros(len(starts) + 1)
-    np.subtract(len(keys), starts[::-1], out=count[1:])
-    del ordered, starts
+    ordered = ascending(keys)
+    (distinct, count), (of_positives, hits) = at_once(
+        partial(_tally, ordered), lambda: _tally(ascending(keys[positive])), len(keys)
+    )
+    del ordered
+    # The hits rise only at the corners of the positives' scores, and are level in between.
+    rises = np.empty(len(hits) + 1, dtype=np.intp)
+    rises[0], rises[-1] = 0, len(count)
 
-    of_positives = np.sort(keys[positive])
-    starts = np.flatnonzero(starts_group(of_positives))
-    hits = np.zeros_like(count)
-    corner = len(distinct) - np.searchsorted(distinct, of_positives[starts])
-    hits[corner] = np.diff(starts, append=len(of_positives))
-    np.cumsum(hits, out=hits)
-    return Corners(count, hits, count - hits, distinct[::-1])
+    def find(part: slice) -> None:
+        rises[-2:0:-1][part] = len(distinct) - np.searchsorted(distinct, of_positives[part])
+
+    in_blocks(find, len(of_positives))
+    hits = np.repeat(hits, rises[1:] - rises[:-1])
+    misses = np.empty_like(count)
+    in_blocks(lambda part: np.subtract(count[part], hits[part], out=misses[part]), len(count))
+    return Corners(count, hits, misses, distinct[::-1])
+
+
+def _tally(ordered: NDArray[Any]) -> tuple[NDArray[Any], Floats]:
+    """The distinct values of ascending keys; and from 0, the running count from the top down."""
+    is_start = starts_group(ordered)
+    if is_start.all():
+        return ordered, np.arange(len(ordered) + 1.0)
+    starts = np.flatnonzero(is_start)
+    count = np.zeros(len(starts) + 1)
+    np.subtract(len(ordered), starts[::-1], out=count[1:])
+    return ordered[starts], count
 
 
 def weigh_rows(
     outcome: NDArray[Any], ordered: NDArray[Any], is_start: NDArray[np.bool_], mass: Floats | None
 ) -> Corners:
     """Corners for rows that are in order already, each with an outcome or a probability."""
-    totals = np.empty((3, np.count_nonzero(is_start) + 1))
-    totals[:, 0] = 0
-    done, so_far = 0, np.zeros(2)
-    for start in range(0, len(ordered), _SUMMED_AT_ONCE):
+
+    def hits_of(part: slice) -> Floats:
+        return outcome[part].astype(float) if mass is None else mass[part] * outcome[part]
+
+    def misses_of(part: slice) -> Floats:
+        return (1.0 if mass is None else mass[part]) - hits_of(part)
+
+    count, hits, misses = np.empty((3, np.count_nonzero(is_start) + 1))
+    at_once(
+        lambda: _accumulate(hits_of, is_start, out=hits),
+        lambda: _accumulate(misses_of, is_start, out=misses),
+        len(ordered),
+    )
+    in_blocks(lambda part: np.add(hits[part], misses[part], out=count[part]), len(count))
+    distinct = ordered if len(count) > len(ordered) else ordered[is_start]
+    return Corners(count, hits, misses, distinct)
+
+
+def _accumulate(
+    terms_of: Callable[[slice], Floats], is_start: NDArray[np.bool_], *, out: Floats
+) -> None:
+    """Write 0, and then the running total of the rows' terms at the end of each group."""
+    out[0], done = 0, 0
+    for start in range(0, len(is_start), _SUMMED_AT_ONCE):
         part = slice(start, start + _SUMMED_AT_ONCE)
-        weights = np.ones(len(outcome[part])) if mass is None else mass[part]
-        hits = weights * outcome[part]
-        misses = weights - hits
-        firsts = is_start[part]
-        done += int(firsts[0]) - 1  # a group may go on from the last block
-        if not firsts[1:].all():
-            starts = np.r_[0, 1 + np.flatnonzero(firsts[1:])]
-            hits, misses = np.add.reduceat(hits, starts), np.add.reduceat(misses, starts)
-        block = totals[:, done + 1 : done + 1 + len(hits)]
-        np.add(np.cumsum(hits, out=hits), so_far[0], out=block[1])
-        np.add(np.cumsum(misses, out=misses), so_far[1], out=block[2])
-        np.add(block[1], block[2], out=block[0])
-        done, so_far = done + len(hits), block[1:, -1].copy()
-    distinct = ordered if done == len(ordered) else ordered[is_start]
-    return Corners(totals[0], totals[1], totals[2], distinct)
+        terms, firsts, so_far = terms_of(part), is_start[part], out[done]
+        if not firsts[0]:  # a group goes on from the last block
+            done -= 1
+            firsts = firsts.copy()
+            firsts[0] = True
+        if np.count_nonzero(firsts) < len(firsts):
+            terms = np.add.reduceat(terms, firsts.nonzero()[0])
+        block = out[done + 1 : done + 1 + len(terms)]
+        np.add.accumulate(terms, out=block)
+        block += so_far
+        done += len(terms)
 
 
 def never_below(upper: Corners, lower: Corners) -> bool:

@@ -1,7 +1,8 @@
 """A score's line of hits, together with the rows that its uncertainty is read from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from optclass.core.corners import Corners, starts_group, weigh_rows
 from optclass.core.inputs import Floats, Scores
 from optclass.core.sample import Sample
-from optclass.core.sorting import descending
+from optclass.core.sorting import descending, take
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,13 @@ class Ranked:
     def in_order(cls, sample: Sample, scores: Scores) -> "Ranked":
         """With a copy of the sample, sorted by the score."""
         order, ordered = descending(scores.keys)
-        sample, is_start = sample.take(order), starts_group(ordered)
+        columns = {field.name: getattr(sample, field.name) for field in fields(sample)}
+        taken: dict[str, Any] = {
+            name: take(column, order)
+            for name, column in columns.items()
+            if isinstance(column, np.ndarray)
+        }
+        sample, is_start = replace(sample, **taken), starts_group(ordered)
         del order
         line = weigh_rows(sample.positive, ordered, is_start, sample.mass)
         return cls(replace(line, score=scores.original(line.score)), sample, is_start)
@@ -35,8 +42,8 @@ class Ranked:
         """With the sample as it is, so that several scores can share it."""
         order, ordered = descending(scores.keys)
         is_start, mass = starts_group(ordered), sample.mass
-        mass = None if mass is None else mass.take(order)
-        line = weigh_rows(sample.positive.take(order), ordered, is_start, mass)
+        mass = None if mass is None else take(mass, order)
+        line = weigh_rows(take(sample.positive, order), ordered, is_start, mass)
         corner = np.empty(len(order), dtype=np.int32)
         corner[order] = np.cumsum(is_start, dtype=np.int32)
         return cls(replace(line, score=scores.original(line.score)), sample, corner)
