@@ -6,7 +6,7 @@ from scipy import optimize, special
 from optclass.confidence.contour import Contour
 from optclass.confidence.design import Design
 from optclass.confidence.fitting import BestFit, fit, refit
-from optclass.confidence.ranks import RankTest
+from optclass.confidence.ranks import RankTest, last_accepted
 from optclass.confidence.statistics import SAME_DEVIANCE
 from optclass.core.inputs import Floats
 from optclass.core.progress import no_progress, progress
@@ -29,13 +29,13 @@ def measured_radius(best: BestFit, test: RankTest, level: float) -> float:
     It is never below the chi-square point, which is its limit in large samples.
     """
     design, radius = best.design, float(special.chdtri(best.design.size, 1 - level))
-    columns, last_accepted = design.basis[design.which], round(level * test.m)
+    columns, last = design.basis[design.which], last_accepted(level, test.m)
     for point in progress(_rim_points(best, radius), "finding the radius"):
         sums = test.sums(design.probability(point[None]).take(design.which, axis=1), columns)[0, 1:]
         gained = design.log_likelihood(refit(design, sums, point, _ENOUGH), sums)
         gained -= design.log_likelihood(point[None], np.zeros(1)) + sums @ point
         # A separated sample's fit stops short by about twice the gain of its last step.
-        critical = 2 * np.sort(gained)[last_accepted - 1] + 2 * _ENOUGH + SAME_DEVIANCE
+        critical = 2 * np.sort(gained)[last - 1] + 2 * _ENOUGH + SAME_DEVIANCE
         radius = max(radius, float(critical))
     return radius
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optclass.confidence.families import Family
+from optclass.confidence.ranks import last_accepted
 from optclass.core import inputs, numerals
 from optclass.core.inputs import Floats
 
@@ -49,7 +50,7 @@ class RankMap:
     @property
     def accepted(self) -> NDArray[np.bool_]:
         """Which points are in the confidence set."""
-        return self.ranks <= round(self.confidence_level * self.m)
+        return self.ranks <= last_accepted(self.confidence_level, self.m)
 
     @property
     def touches_edge(self) -> bool:

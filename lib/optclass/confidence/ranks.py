@@ -38,6 +38,11 @@ class Statistic(Protocol):
         """
 
 
+def last_accepted(confidence_level: float, m: int) -> int:
+    """The highest rank that is in the set. The product is a whole number, but for rounding."""
+    return round(confidence_level * m)
+
+
 class _Replay:
     """A matrix of uniforms that is kept as the generator's state at the start of each sample."""
 

@@ -14,7 +14,7 @@ from optclass.confidence.limits import Limits, check_extremes
 from optclass.confidence.models import LinearModel, Model, as_model
 from optclass.confidence.radius import measured_radius, proved_radius
 from optclass.confidence.rank_map import RankMap, as_grid, grid_points
-from optclass.confidence.ranks import RankTest, Statistic
+from optclass.confidence.ranks import RankTest, Statistic, last_accepted
 from optclass.confidence.statistics import Choice, as_statistic
 from optclass.core import inputs, numerals
 from optclass.core.band import Band
@@ -98,7 +98,7 @@ class ConfidenceSet:
         >>> print("a prevalence of 0.3 fits:", region.contains(theta))
         a prevalence of 0.3 fits: False
         """
-        return self.rank(theta) <= round(self.confidence_level * self.m)
+        return self.rank(theta) <= last_accepted(self.confidence_level, self.m)
 
     def pvalue(self, theta: ArrayLike) -> float | Floats:
         """The exact p-value for "θ is the truth". The smallest possible is 1/m.
