@@ -1,5 +1,7 @@
 """Ranks over a grid of parameters."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import prod

@@ -1,5 +1,7 @@
 """Limits that hold at many points at once."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 

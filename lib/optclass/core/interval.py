@@ -1,5 +1,7 @@
 """Limits for one number."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from optclass.core.numerals import decimals, level

@@ -1,5 +1,7 @@
 """Repeating a random experiment, on any number of cores, with one result."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 

@@ -1,5 +1,7 @@
 """The Bank Marketing table, which ships with the package."""
 
+from __future__ import annotations
+
 from importlib.resources import files
 
 import pandas as pd

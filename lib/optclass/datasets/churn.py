@@ -1,5 +1,7 @@
 """The bank churn table, which is downloaded and never shipped."""
 
+from __future__ import annotations
+
 from pathlib import Path
 
 import pandas as pd

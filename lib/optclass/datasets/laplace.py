@@ -1,5 +1,7 @@
 """Paper B's simulated example."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 

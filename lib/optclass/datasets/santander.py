@@ -1,5 +1,7 @@
 """Santander's clients: the user's own copy of the real file, and a simulated stand-in."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import Any
 

@@ -1,5 +1,7 @@
 """What acting on a score earns at each budget, and how sure that is."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any

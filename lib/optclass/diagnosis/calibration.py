@@ -1,5 +1,7 @@
 """Whether predicted probabilities are right, and what the true rate is at each."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -79,7 +81,7 @@ class Verdict(NamedTuple):
     faults: dict[str, Floats]  # the predictions that are surely too "high" or too "low", if any
 
     @classmethod
-    def of(cls, check: Calibration) -> "Verdict":
+    def of(cls, check: Calibration) -> Verdict:
         band, groups = check.band, check.table
         alpha = round(1 - band.confidence_level, 12)  # since 1 - 0.9 falls short of 0.1
         predicted, observed = np.average(groups[["predicted", "observed"]], 0, groups["rows"])

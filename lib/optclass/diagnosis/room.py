@@ -1,5 +1,7 @@
 """How much better any model could do with some variables: the headroom and the ceiling."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

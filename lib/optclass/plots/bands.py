@@ -1,5 +1,7 @@
 """Estimates with their limits."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Improvement, CAP, lift and ROC curves."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
 from typing import Any, Literal, TypeVar
 

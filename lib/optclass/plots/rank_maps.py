@@ -1,5 +1,7 @@
 """A confidence set on a grid, among the parameters and among the functions."""
 
+from __future__ import annotations
+
 from itertools import product
 from typing import Any
 

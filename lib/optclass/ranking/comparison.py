@@ -1,5 +1,7 @@
 """Which of several scores is ahead, at which budgets, and how sure that is."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,5 +1,7 @@
 """The improvement curve of a score, and the CAP, lift and ROC curves that are views of it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -222,7 +224,7 @@ class ImprovementCurve:
         shares = {name: total[1:] / total[-1] for name, total in totals.items()}
         return pd.DataFrame({"threshold": line.score, **shares})
 
-    def dominates(self, other: "ImprovementCurve") -> bool:
+    def dominates(self, other: ImprovementCurve) -> bool:
         """Whether this curve is at least as high as ``other`` at every budget.
 
         Both must have the same prevalence. The answer is exact for counted rows and whole weights;

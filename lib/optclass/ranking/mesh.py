@@ -1,5 +1,7 @@
 """Paper A's classifier C7: the share of positives in each cell of a mesh of quantiles."""
 
+from __future__ import annotations
+
 import warnings
 from typing import Any, Self
 

@@ -1,5 +1,7 @@
 """Choosing the cases to act on."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

@@ -1,5 +1,7 @@
 """Paper A's own procedure for comparing curves (its Section 6)."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations

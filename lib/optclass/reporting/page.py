@@ -1,5 +1,7 @@
 """From a table as it comes to a decision on one page."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path

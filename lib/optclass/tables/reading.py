@@ -1,5 +1,7 @@
 """Reading the user's own tables."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
 from pathlib import Path
 

@@ -1,5 +1,7 @@
 """Writing a table so that a spreadsheet opens it safely."""
 
+from __future__ import annotations
+
 import csv
 from pathlib import Path
 from typing import Any

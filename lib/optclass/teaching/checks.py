@@ -1,5 +1,7 @@
 """Tells a student whether an answer is right, and what to try next."""
 
+from __future__ import annotations
+
 import importlib
 import inspect
 import pkgutil

@@ -1,5 +1,7 @@
 """One pair of axes in a figure with a slider, and the marks on it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias

@@ -1,5 +1,7 @@
 """Figures that the reader can move, with every frame computed beforehand."""
 
+from __future__ import annotations
+
 import base64
 import json
 import struct

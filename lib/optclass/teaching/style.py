@@ -1,5 +1,7 @@
 """The look of a chapter's figures."""
 
+from __future__ import annotations
+
 
 def use_book_style() -> None:
     """Draw in the book's style and, in a notebook, at twice the resolution, for dense screens.

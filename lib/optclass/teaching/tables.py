@@ -1,5 +1,7 @@
 """Tables that the site, the PDF and Jupyter can all typeset."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass

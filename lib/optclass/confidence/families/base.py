@@ -1,5 +1,7 @@
 """What any family must offer, and the reading of its parameters."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,5 +1,7 @@
 """Families whose log-odds are `offset(x) + features(x) @ β`, for a one-to-one map from θ to β."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass

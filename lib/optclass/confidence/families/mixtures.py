@@ -1,5 +1,7 @@
 """Families in which one variable has a known kind of distribution within each class."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any
