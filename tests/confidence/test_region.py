@@ -125,7 +125,7 @@ def test_the_short_cuts_change_no_rank(statistic, monkeypatch):
         return region.rank(region.estimate + near([0, 0, 0], 60)).tolist()
 
     usual = of_all_thetas()
-    monkeypatch.setattr(statistics._Expansion, "reach", lambda self: np.nan * self.score)
+    monkeypatch.setattr(statistics._TaylorExpansion, "reach", lambda self: np.nan * self.score)
     assert of_all_thetas() == usual
     monkeypatch.setattr(design, "_MOST_PRODUCTS", 0)
     assert of_all_thetas() == usual

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize
 
-from optclass.confidence.design import NEGLIGIBLE, Design, distinct_rows, moves
+from optclass.confidence.design import NEGLIGIBLE, Design, distinct_rows, is_moved
 from optclass.confidence.fitting import BestFit
 from optclass.core.inputs import ROUNDING, Floats
 from optclass.core.progress import progress
@@ -24,7 +24,7 @@ _DECIMALS = 11
 # The most that one try may shorten a step, since its parabola can be far too gloomy.
 _SHORTEST = 1e-3
 # A step goes at least this share of the way to the rim.
-_NEARLY = 0.6
+_LEAST_ADVANCE = 0.6
 # A step that is cut to less than this share has met a wall that its quadratic model cannot see.
 _CUT_SHORT = 0.02
 
@@ -63,7 +63,7 @@ class Contour:
 
     def _highest(self, rows: Floats) -> tuple[Floats, Floats]:
         highest, points = np.full(len(rows), np.inf), np.zeros_like(rows)
-        loose = moves(rows, self.free)
+        loose = is_moved(rows, self.free)
         # What rounding leaves of a row in the free directions would pull it on for ever.
         rows = np.where(loose[:, None], rows, rows - rows @ self.free @ self.free.T)
         if loose.any():
@@ -162,7 +162,7 @@ class Contour:
             fits = after >= np.minimum(slack[pending], 0) - error[pending]
             inside[pending[fits]], left[pending[fits]] = size[pending[fits]], after[fits]
             outside[pending[~fits]] = size[pending[~fits]]
-            unfinished = inside[pending] < _NEARLY * outside[pending]
+            unfinished = inside[pending] < _LEAST_ADVANCE * outside[pending]
             if not len(pending := pending[unfinished]):
                 return inside, left
             # Where a parabola through both ends meets the floor, and then a little short of that.
@@ -185,5 +185,5 @@ def _next_damping(damping: Floats, size: Floats) -> Floats:
     after a step that was cut very short, and otherwise dies away, as in Levenberg's method.
     The factors affect only the number of steps: a limit is certified with no damping.
     """
-    eased = np.where(damping > NEGLIGIBLE, damping / np.where(size > _NEARLY, 30, 2), 0)
+    eased = np.where(damping > NEGLIGIBLE, damping / np.where(size > _LEAST_ADVANCE, 30, 2), 0)
     return np.where(size < _CUT_SHORT, np.clip(100 * damping, _CUT_SHORT**2, 1), eased)

@@ -41,7 +41,7 @@ def null_space(rows: Floats) -> Floats:
     return np.asarray(vectors[values <= NEGLIGIBLE * values.max(initial=1)].T)
 
 
-def moves(rows: Floats, directions: Floats) -> NDArray[np.bool_]:
+def is_moved(rows: Floats, directions: Floats) -> NDArray[np.bool_]:
     """Which rows are moved by some of these orthonormal directions."""
     along, whole = (np.linalg.norm(part, axis=1) for part in (rows @ directions, rows))
     return np.asarray(along > NEGLIGIBLE * whole)
@@ -52,8 +52,9 @@ class Design:
 
     The work is done on distinct rows, and in coordinates γ in which the features are orthonormal,
     so that repeated rows cost nothing and units do not matter. `basis` has those rows, `count` says
-    how often each occurs, and `which` says which of them each original row is. A sample enters the
-    likelihood only through its *sums*: the total of its positives' rows of `basis`.
+    how often each occurs, `counted` is their product, and `which` says which of them each original
+    row is. A sample enters the likelihood only through its sufficient statistic, here called its
+    *sums*: the total of its positives' rows of `basis`.
     """
 
     def __init__(self, features: Floats, offset: Floats, names: list[str], advice: str) -> None:

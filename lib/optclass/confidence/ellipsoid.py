@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from optclass.confidence.contour import Contour
-from optclass.confidence.design import moves, null_space
+from optclass.confidence.design import is_moved, null_space
 from optclass.confidence.fitting import BestFit
 from optclass.core.inputs import Floats
 
@@ -75,13 +75,13 @@ class Ellipsoid:
         middle, margin = rows @ self._best.gamma, _lengths(rows @ self._axes)
         low, high = middle - margin, middle + margin
         hard = _lengths(rows @ self._axes_without_kept) ** 2 > _RESTS_ON_KEPT * margin**2
-        hard |= moves(rows, self._best.free)
+        hard |= is_moved(rows, self._best.free)
         if self._smaller and hard.any():
             low[hard], high[hard] = self._smaller.limits(rows[hard])
         return low, high
 
     def farthest(self, rows: Floats) -> Floats:
-        pulls = rows[~moves(rows, self._best.free)] @ self._axes
+        pulls = rows[~is_moved(rows, self._best.free)] @ self._axes
         return np.asarray(self._best.gamma + pulls / _lengths(pulls)[:, None] @ self._axes.T)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize
 
-from optclass.confidence.design import Design, moves, null_space
+from optclass.confidence.design import Design, is_moved, null_space
 from optclass.core.inputs import Floats
 
 _MOST_STEPS = 1000
@@ -57,7 +57,7 @@ def refit(design: Design, sums: Floats, source: Floats, enough: float = 0) -> Fl
     gradient = sums - probability @ design.counted
     gamma, step = np.tile(source, (len(sums), 1)), gradient @ inverse
     if not design.is_large:
-        return fit(design, sums, near_start(design, gamma, step), enough)
+        return fit(design, sums, starting_point(design, gamma, step), enough)
 
     # The information is the dear part of a step, so keep the source's for as long as it works well.
     gain, active = (gradient * step).sum(axis=1), np.arange(len(sums))
@@ -78,7 +78,7 @@ def refit(design: Design, sums: Floats, source: Floats, enough: float = 0) -> Fl
     return gamma
 
 
-def near_start(design: Design, gamma: Floats, step: Floats) -> Floats:
+def starting_point(design: Design, gamma: Floats, step: Floats) -> Floats:
     """Where to begin a fit, given Newton's first step from γ."""
     is_short = design.reach(step)[..., None] < _TRUSTED_REACH
     is_tame = np.linalg.norm(gamma - design.even_odds, axis=-1, keepdims=True) < _LONGEST_STEP
@@ -142,7 +142,7 @@ class BestFit:
     def beta(self) -> Floats:
         """The coefficients, with NaN for each one that the unseparated rows do not settle."""
         rows = self.design.coefficient_rows
-        return np.where(moves(rows, self.free), np.nan, rows @ self.gamma)
+        return np.where(is_moved(rows, self.free), np.nan, rows @ self.gamma)
 
     @property
     def information(self) -> Floats:
@@ -165,7 +165,7 @@ def _separated(design: Design, hits: Floats, fitted: Floats) -> NDArray[np.bool_
     is_near = np.abs(hits / design.count - fitted) < _NEAR_LABEL
     suspect = ((hits == 0) | (hits == design.count)) & is_near
     free = null_space(design.basis[~suspect])
-    suspect &= moves(design.basis, free)
+    suspect &= is_moved(design.basis, free)
     outwards = _signs(hits[suspect]) * (design.basis[suspect] @ free)
     # Is there a direction that pushes some suspects outwards, and moves no row inwards?
     moved = np.zeros(len(outwards), dtype=bool)

@@ -1,5 +1,7 @@
 """Whether a family can contain the truth."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from itertools import compress, product
 
@@ -20,7 +22,7 @@ _SAMPLES = 1000  # the real one included
 # A wave's standard error is near 1. One this small is what a fit leaves of a wave that it absorbs.
 _ABSORBED = 1e-3
 # Fits of equal samples agree to about this many standard errors.
-_SAME = 1e-5
+_SAME_STATISTIC = 1e-5
 _REFITS_AT_ONCE = 100
 
 
@@ -87,7 +89,7 @@ def goodness_of_fit(
     if variances[0] < _ABSORBED or not (error > _ABSORBED).any():
         return GoodnessOfFit(0.0, 1.0)
     largest = np.abs(sums / np.where(error > _ABSORBED, error, np.inf)).max(axis=1)
-    return GoodnessOfFit(float(largest[0]), float(np.mean(largest >= largest[0] - _SAME)))
+    return GoodnessOfFit(float(largest[0]), float(np.mean(largest >= largest[0] - _SAME_STATISTIC)))
 
 
 def _linear_residuals(

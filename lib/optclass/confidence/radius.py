@@ -12,7 +12,7 @@ from optclass.core.inputs import Floats
 from optclass.core.progress import no_progress, progress
 
 # A critical value has a Monte Carlo error of 0.5 or more, so its deviances need few digits.
-_ENOUGH = 1e-3
+_DEVIANCE_ERROR = 1e-3
 # The prior's standard deviation of the mean log-odds. It covers prevalences down to about 1 in 400.
 _PRIOR_OF_MEAN = 3.0
 # Its spreads of the log-odds across the rows, from a weak model to a separated one, and their
@@ -32,10 +32,10 @@ def measured_radius(best: BestFit, test: RankTest, level: float) -> float:
     columns, last = design.basis[design.which], last_accepted(level, test.m)
     for point in progress(_rim_points(best, radius), "finding the radius"):
         sums = test.sums(design.probability(point[None]).take(design.which, axis=1), columns)[0, 1:]
-        gained = design.log_likelihood(refit(design, sums, point, _ENOUGH), sums)
+        gained = design.log_likelihood(refit(design, sums, point, _DEVIANCE_ERROR), sums)
         gained -= design.log_likelihood(point[None], np.zeros(1)) + sums @ point
         # A separated sample's fit stops short by about twice the gain of its last step.
-        critical = 2 * np.sort(gained)[last - 1] + 2 * _ENOUGH + SAME_DEVIANCE
+        critical = 2 * np.sort(gained)[last - 1] + 2 * _DEVIANCE_ERROR + SAME_DEVIANCE
         radius = max(radius, float(critical))
     return radius
 
@@ -68,13 +68,13 @@ def proved_radius(best: BestFit, level: float) -> float:
     """
     design = best.design
     bounds = [
-        np.log(weight) + _evidence(design, best.sums, spread)
+        np.log(weight) + _log_marginal_likelihood(design, best.sums, spread)
         for spread, weight in _PRIORS_OF_SPREAD.items()
     ]
     return float(2 * (best.log_likelihood - special.logsumexp(bounds) - np.log(1 - level)))
 
 
-def _evidence(design: Design, sums: Floats, spread: float) -> float:
+def _log_marginal_likelihood(design: Design, sums: Floats, spread: float) -> float:
     """A lower bound on the log of the likelihood's mean under one prior.
 
     By Jensen's inequality, any normal law of γ gives one: its mean log-likelihood, less its

@@ -1,5 +1,7 @@
 """Confidence sets whose coverage is exact at any sample size."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -15,7 +17,7 @@ from optclass.confidence.models import LinearModel, Model, as_model
 from optclass.confidence.radius import measured_radius, proved_radius
 from optclass.confidence.rank_map import RankMap, as_grid, grid_points
 from optclass.confidence.ranks import RankTest, Statistic, last_accepted
-from optclass.confidence.statistics import Choice, as_statistic
+from optclass.confidence.statistics import StatisticChoice, as_statistic
 from optclass.core import inputs, numerals
 from optclass.core.band import Band
 from optclass.core.inputs import ROUNDING, Floats
@@ -49,7 +51,7 @@ class ConfidenceSet:
     parameters: list[str]
     confidence_level: float
     m: int
-    statistic: Choice
+    statistic: StatisticChoice
     _model: Model
     _test: RankTest
     _distance: Statistic
@@ -276,7 +278,7 @@ def confidence_set(
     *,
     confidence_level: float = 0.95,
     m: int | None = None,
-    statistic: Choice = "deviance",
+    statistic: StatisticChoice = "deviance",
     pos_label: object = None,
     rng: inputs.Seed = None,
 ) -> ConfidenceSet:

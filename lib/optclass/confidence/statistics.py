@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from optclass.confidence.design import Design
 from optclass.confidence.families.linear import ClosedForm
-from optclass.confidence.fitting import fit, near_start, refit
+from optclass.confidence.fitting import fit, refit, starting_point
 from optclass.confidence.models import LinearModel, Model, OwnModel
 from optclass.confidence.ranks import RankTest, Statistic
 from optclass.confidence.variables import as_given
 from optclass.core.inputs import Floats
 
-Choice: TypeAlias = str | Callable[[Any, NDArray[np.int64], Floats], float]
+StatisticChoice: TypeAlias = str | Callable[[Any, NDArray[np.int64], Floats], float]
 
 # What rounding, and the end of a fit, can leave of a difference between two equal distances.
 SAME_DEVIANCE = 1e-7
@@ -29,9 +29,9 @@ _CLEARANCE = 1000
 _LEAST_REACH = 0.01
 
 
-def as_statistic(choice: Choice, model: Model, X: Any) -> Statistic:
+def as_statistic(choice: StatisticChoice, model: Model, X: Any) -> Statistic:
     if callable(choice):
-        return ByFunction(model, partial(choice, as_given(X)))
+        return FunctionStatistic(model, partial(choice, as_given(X)))
     if not isinstance(choice, str) or choice not in ("deviance", "score", "mle"):
         raise ValueError(
             f"statistic must be 'deviance', 'score', 'mle' or a function; found {choice!r}."
@@ -42,16 +42,18 @@ def as_statistic(choice: Choice, model: Model, X: Any) -> Statistic:
                 "statistic must be 'deviance', 'mle' or a function for a family of your own; "
                 "found 'score', which needs a built-in one."
             )
-        return ByFunction(model, partial(_own_gap if choice == "mle" else _own_deviance, model))
+        return FunctionStatistic(
+            model, partial(_own_gap if choice == "mle" else _own_deviance, model)
+        )
     if choice == "mle" and (closed_form := model.family.closed_form(model.variables.values)):
         return ClosedFormGap(model, closed_form)
     if choice == "score":
         return Score(model)
-    return Gap(model) if choice == "mle" else Deviance(model)
+    return ProbabilityGap(model) if choice == "mle" else Deviance(model)
 
 
 @dataclass(frozen=True, eq=False)
-class ByFunction:
+class FunctionStatistic:
     """Calls `function(labels, probability)` for one sample at a time."""
 
     model: Model
@@ -87,7 +89,7 @@ def _own_gap(model: OwnModel, labels: NDArray[np.int64], probability: Floats) ->
     return np.inf if fitted is None else float(np.mean((fitted - probability) ** 2))
 
 
-class _Expansion:
+class _TaylorExpansion:
     """Every sample's log-likelihood around each candidate γ, to the second order."""
 
     def __init__(self, design: Design, columns: Floats, gamma: Floats, test: RankTest) -> None:
@@ -117,16 +119,16 @@ class _Expansion:
         return np.asarray(np.where(reach < 1, np.maximum(reach, _LEAST_REACH), np.nan))
 
 
-class _Linear:
+class _LinearStatistic:
     def __init__(self, model: LinearModel) -> None:
         self._model, self._design = model, model.design
         self._columns = model.design.basis[model.design.which]
 
-    def _expand(self, theta: Floats, test: RankTest) -> _Expansion:
-        return _Expansion(self._design, self._columns, self._model.to_gamma(theta), test)
+    def _expand(self, theta: Floats, test: RankTest) -> _TaylorExpansion:
+        return _TaylorExpansion(self._design, self._columns, self._model.to_gamma(theta), test)
 
 
-class Score(_Linear):
+class Score(_LinearStatistic):
     """The length of the gradient, in standard errors. It needs no fit."""
 
     tolerance = _SAME_SCORE
@@ -135,7 +137,7 @@ class Score(_Linear):
         return self._expand(theta, test).score
 
 
-class _Fitted(_Linear, ABC):
+class _RefittedStatistic(_LinearStatistic, ABC):
     """A distance from each sample's best fit. We fit only those that bounds leave in doubt."""
 
     tolerance: float
@@ -158,35 +160,35 @@ class _Fitted(_Linear, ABC):
                 [refit(design, sums[candidate == c], near.gamma[c]) for c in everyone]
             )
         else:
-            start = near_start(design, near.gamma[candidate], near.step[candidate, sample])
+            start = starting_point(design, near.gamma[candidate], near.step[candidate, sample])
             fits = fit(design, sums, start)
         distances[candidate, sample] = self._exact(near, candidate, sums, fits)
         return distances
 
     @abstractmethod
     def _exact(
-        self, near: _Expansion, candidate: NDArray[np.intp], sums: Floats, fits: Floats
+        self, near: _TaylorExpansion, candidate: NDArray[np.intp], sums: Floats, fits: Floats
     ) -> Floats:
         """The distance of each of these samples from its candidate."""
 
     @abstractmethod
-    def _bounds(self, near: _Expansion) -> tuple[Floats, Floats]:
+    def _bounds(self, near: _TaylorExpansion) -> tuple[Floats, Floats]:
         """For every candidate and sample, with NaN where there is none."""
 
 
-class Deviance(_Fitted):
+class Deviance(_RefittedStatistic):
     """Twice the log-likelihood that the best fit gains over the candidate."""
 
     tolerance = SAME_DEVIANCE
 
     def _exact(
-        self, near: _Expansion, candidate: NDArray[np.intp], sums: Floats, fits: Floats
+        self, near: _TaylorExpansion, candidate: NDArray[np.intp], sums: Floats, fits: Floats
     ) -> Floats:
         of_no_hits = self._design.log_likelihood(near.gamma, np.zeros(1))
         own = of_no_hits[candidate] + (near.gamma[candidate] * sums).sum(axis=1)
         return np.asarray(2 * np.maximum(self._design.log_likelihood(fits, sums) - own, 0))
 
-    def _bounds(self, near: _Expansion) -> tuple[Floats, Floats]:
+    def _bounds(self, near: _TaylorExpansion) -> tuple[Floats, Floats]:
         low, high = (
             2 * (near.score / r) ** 2 * ((1 + r) * np.log1p(r) - r)
             for r in np.multiply.outer([1, -1], near.reach())
@@ -194,17 +196,17 @@ class Deviance(_Fitted):
         return low, high
 
 
-class Gap(_Fitted):
+class ProbabilityGap(_RefittedStatistic):
     """Paper B's: the root mean squared gap between the fit's probabilities and the candidate's."""
 
     tolerance = _SAME_GAP
 
     def _exact(
-        self, near: _Expansion, candidate: NDArray[np.intp], sums: Floats, fits: Floats
+        self, near: _TaylorExpansion, candidate: NDArray[np.intp], sums: Floats, fits: Floats
     ) -> Floats:
         return _gaps(self._design, fits, near.probability, candidate)
 
-    def _bounds(self, near: _Expansion) -> tuple[Floats, Floats]:
+    def _bounds(self, near: _TaylorExpansion) -> tuple[Floats, Floats]:
         design, reach = self._design, near.reach()
         variance = near.probability * (1 - near.probability)
         squares = (near.step @ design.weighted(variance**2) * near.step).sum(axis=2)

@@ -9,7 +9,7 @@ from optclass.confidence.design import BATCH
 from optclass.core.inputs import Floats
 
 # A column alone gets cosines with up to this many half periods.
-_FASTEST = 6
+_MOST_HALF_PERIODS = 6
 # Every pair of columns gets its product. Beyond that it gets products of these cosines, unless the
 # pairs are too many, when a random few do.
 _FOR_PAIRS = [(1, 2), (2, 1), (2, 2)]
@@ -30,7 +30,9 @@ class Waves:
         width = x.shape[1]
         pairs = np.transpose(np.triu_indices(width, 1))
         # A wave is two (column, speed) factors, of which one has speed 0 if it is in one column.
-        waves = [(j, speed, j, 0) for j in range(width) for speed in range(1, _FASTEST + 1)]
+        waves = [
+            (j, speed, j, 0) for j in range(width) for speed in range(1, _MOST_HALF_PERIODS + 1)
+        ]
         waves += [(a, 1, b, 1) for a, b in pairs]
         some = rng.permutation(pairs)[:_MOST_PAIRS]
         waves += [(a, first, b, second) for a, b in some for first, second in _FOR_PAIRS]
@@ -44,6 +46,6 @@ class Waves:
 
     def at(self, rows: slice) -> Floats:
         """With a row for each of these rows, and a column for each wave."""
-        cosines = np.cos(np.pi * self._ranks[rows, :, None] * np.arange(_FASTEST + 1))
+        cosines = np.cos(np.pi * self._ranks[rows, :, None] * np.arange(_MOST_HALF_PERIODS + 1))
         columns, speeds = self._factors
         return np.asarray(cosines[:, columns[0], speeds[0]] * cosines[:, columns[1], speeds[1]])

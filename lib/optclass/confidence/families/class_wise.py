@@ -1,5 +1,7 @@
 """What the mixtures share: θ starts with the prevalence, and each class is fitted on its own."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -66,12 +68,12 @@ class Mixture(LinearFamily):
             theta = self.to_theta(np.array(list(product(*box))))
         return np.fmax(theta.min(axis=0), least), np.fmin(theta.max(axis=0), most)
 
-    def closed_form(self, x: Floats) -> "ClassWise":
-        return ClassWise(self, x, self.summaries(x))
+    def closed_form(self, x: Floats) -> ClassWiseEstimate:
+        return ClassWiseEstimate(self, x, self.summaries(x))
 
 
 @dataclass(frozen=True, eq=False)
-class ClassWise:
+class ClassWiseEstimate:
     """A mixture's estimate for one set of rows."""
 
     family: Mixture
