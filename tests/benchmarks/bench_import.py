@@ -18,7 +18,7 @@ if __name__ == "__main__":
         program: partial(subprocess.run, [sys.executable, "-c", program], check=True)
         for program in [PEER, *PROGRAMS]
     }
-    time = seconds(calls, rounds=3)
+    time = seconds(calls, rounds=2)
     rows = [
         {"In a new process": f"`{one}`", f"Time against `{PEER}`": f"{time[one] / time[PEER]:.2f}×"}
         for one in PROGRAMS
