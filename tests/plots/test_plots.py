@@ -136,3 +136,11 @@ def test_levels_differ_in_both_lightness_and_hue():
     assert (np.diff(grey) > 0).all()
     assert grey[-1] < 0.75  # the rim stands out from the background
     assert np.ptp(np.unwrap(rgb_to_hsv(rgb)[:, 0], period=1)) > 1 / 3
+
+
+def test_a_band_with_no_upper_limit_is_still_shaded():
+    estimate = np.array([1.0, 2.0])
+    band = oc.Band(np.array([0.1, 0.2]), estimate, estimate - 1, estimate + np.inf, 0.95)
+    heights = oc.plots.plot_band(band).collections[0].get_paths()[0].vertices[:, 1]
+    assert heights.min() == 0
+    assert heights.max() > 3

@@ -210,3 +210,10 @@ def test_ties_are_settled_by_one_lottery_and_not_by_the_order_of_rows(table):
     assert 400 < np.mean(few.index) < 600
     assert len(page.select(new, 5000)) == len(page.select(new, 1.0)) == 1000
     assert page.select(new[:0]).empty
+
+
+def test_heavy_sums_that_only_buyers_paid_leave_the_profit_open_and_say_why(table):
+    table["paid"] = table["sold"] * np.random.default_rng(0).lognormal(4, 2.5, len(table))
+    text = str(oc.report(table, **BOTH, value="paid", cost=5))
+    assert re.search(r"the profit [\d,]+ \(\S+ to infinity\)", text)
+    assert "A limit is infinite, because values are known only for hits" in text

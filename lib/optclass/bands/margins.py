@@ -29,6 +29,8 @@ def of_one_score(influence: Influence, variance: Floats, critical: float) -> Flo
     with_weight, spread = influence.list_moments()
     spread += effect * influence.unseen_case(influence.estimate).max(axis=0) ** 2
     stretch = -_SIDES * margins * with_weight / np.maximum(spread, _TINY)
+    if influence.sample.prevalence is not None:  # which fixes the divisor of the whole sample
+        stretch *= 1 - influence.budget
     return np.asarray(margins * (1 + np.clip(stretch, 0, 1)))
 
 

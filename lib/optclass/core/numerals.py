@@ -19,7 +19,9 @@ def decimals(estimate: ArrayLike, low: ArrayLike, high: ArrayLike) -> int:
 
 def number(x: float) -> str:
     """With enough digits for a reader, and never 0 for what is not."""
-    if abs(x) >= 1 or x == 0:
+    if np.isinf(x):
+        text = "infinity" if x > 0 else "-infinity"
+    elif abs(x) >= 1 or x == 0:
         text = f"{x + 0.0:,.{0 if abs(x) >= 100 or x == 0 else 1}f}"
     else:
         text = np.format_float_positional(x, precision=2, fractional=False, trim="-")

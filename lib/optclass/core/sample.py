@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from optclass.core import inputs
+from optclass.core import inputs, numerals
 from optclass.core.ids import as_clients
 from optclass.core.inputs import LARGEST_EXACT_WHOLE, Floats
 
@@ -151,7 +151,7 @@ class Sample:
         if self.prevalence is not None:
             return (
                 f"{text}, drawn class by class from a population "
-                f"whose prevalence is exactly {100 * self.prevalence:.4g}%."
+                f"whose prevalence is exactly {numerals.short_percent(self.prevalence, 4)}."
             )
         return f"{text}." if self.has_own_weights else f"{text}, drawn with equal chances."
 

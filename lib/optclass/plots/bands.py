@@ -17,7 +17,7 @@ from optclass.plots._drawing import DASHES, REFERENCE, as_axes, name_of
 def plot_band(band: Band, *, x: ArrayLike | None = None, ax: Axes | None = None) -> Axes:
     """Draw a band around its estimate. A difference also gets a line at zero.
 
-    See Chapter 5.
+    Where a limit is infinite, the shading ends level, far beyond the rest. See Chapter 5.
 
     Parameters
     ----------
@@ -45,7 +45,7 @@ def plot_band(band: Band, *, x: ArrayLike | None = None, ax: Axes | None = None)
         raise ValueError(f"band must be a Band, as from curve.band(); found {type(band).__name__}.")
     at = np.asarray(band.at) if x is None else inputs.column(x, "x")
     inputs.check_same_rows({"band": band.estimate, "x": at})
-    ax = as_axes(ax)
+    ax, (low, high) = as_axes(ax), _drawn_limits(band)
     if at.dtype.kind not in "iuf":
         ax.set_xticks(np.arange(len(at)), [str(name) for name in at], parse_math=False)
     elif len(at) > 1 and len(np.unique(at)) == len(at):
@@ -53,12 +53,24 @@ def plot_band(band: Band, *, x: ArrayLike | None = None, ax: Axes | None = None)
         dashes = DASHES[len(ax.collections) % len(DASHES)]
         (line,) = ax.plot(at[order], band.estimate[order], linestyle=dashes)
         shade: dict[str, Any] = {"color": line.get_color(), "alpha": 0.22, "linewidth": 0}
-        ax.fill_between(at[order], band.low[order], band.high[order], **shade)
+        ax.fill_between(at[order], low[order], high[order], **shade)
         return _label_band(ax, band, x)
     places = at if at.dtype.kind in "iuf" else np.arange(len(at))
     (dots,) = ax.plot(places, band.estimate, "o", markersize=4)
-    ax.vlines(places, band.low, band.high, color=dots.get_color())
+    ax.vlines(places, low, high, color=dots.get_color())
     return _label_band(ax, band, x)
+
+
+def _drawn_limits(band: Band) -> tuple[Any, Any]:
+    """An infinite limit is drawn level, far beyond the finite ones. Matplotlib would skip it."""
+    values = np.r_[band.estimate, band.low, band.high]
+    finite = values[np.isfinite(values)]
+    if not np.isinf(values).any() or not len(finite):
+        return band.low, band.high
+    low, high = np.clip(
+        [band.low, band.high], finite.min() - np.ptp(finite), finite.max() + np.ptp(finite)
+    )
+    return low, high
 
 
 def _label_band(ax: Axes, band: Band, x: Any) -> Axes:

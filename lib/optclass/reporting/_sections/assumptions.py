@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from optclass.core.numerals import level, percent
+from optclass.core.numerals import level
+from optclass.decisions.profit import OPEN_LIMIT
 from optclass.reporting._benchmark import Benchmark
 from optclass.reporting._cases import Cases
 from optclass.reporting._decision import ALPHA, Decision
 from optclass.reporting._layout import Section
 from optclass.reporting._leaks import LeakSigns
 from optclass.reporting._words import listed, names, quoted
-
-_HEAVY_SHARE = 0.05  # of all the value, in one hit
 
 
 def assumptions_section(cases: Cases, benchmark: Benchmark, decision: Decision) -> Section:
@@ -46,14 +45,8 @@ def assumptions_section(cases: Cases, benchmark: Benchmark, decision: Decision) 
             for name, price in cases.prices.items()
         )
         lines.append(f"A hit earns {value}, acting costs {cost}, and no hit comes without acting.")
-        values = np.abs(cases.prices["value"] * cases.design.get("sample_weight", 1))
-        if np.ndim(cases.prices["value"]):
-            earned = values[cases.positive]
-            if earned.max() > _HEAVY_SHARE * earned.sum():
-                lines.append(
-                    f"One hit brings {percent(earned.max() / earned.sum())} of all the value, so "
-                    "the profit's limits may be too narrow."
-                )
+        if np.isinf(decision.profits(decision.leader).to_frame()).any(axis=None):
+            lines.append(OPEN_LIMIT)
     return Section("What was assumed", points=lines)
 
 
