@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optclass.core.corners import Corners, starts_group, weigh_rows
-from optclass.core.inputs import Floats, Scores
+from optclass.core.inputs import Scores
 from optclass.core.sample import Sample
 from optclass.core.sorting import descending, take
 
@@ -62,9 +62,3 @@ class Ranked:
         if self._place.dtype == bool:
             return np.cumsum(self._place, dtype=np.int32)
         return np.asarray(self._place, dtype=np.int32)
-
-    def running_squares(self) -> Floats:
-        """`sample.square` summed down to each corner: for the misses, and for the hits."""
-        sample, length = self.sample, len(self.line.count)
-        sums = np.bincount(self.corner + length * sample.positive, sample.square, 2 * length)
-        return np.asarray(np.cumsum(sums.reshape(2, length), axis=1), dtype=float)

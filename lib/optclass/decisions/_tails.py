@@ -1,7 +1,7 @@
 """Values whose tail is too heavy for any finite limit.
 
-If values are known only for the hits, nothing shows how large an unseen one may be. With a tail
-as heavy as this, most of their mean may lie beyond the sample (Bahadur and Savage, 1956).
+If values are known only for the hits, nothing shows how large an unseen one may be. With a heavy
+enough tail, much of their mean may lie beyond the sample (Bahadur and Savage, 1956).
 """
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from optclass.core.inputs import Floats
 from optclass.core.sample import Sample
 
-# From this Pareto k, a mean settles too slowly for any practical sample (Vehtari and others, 2024).
-_HEAVY = 0.7
+_HEAVY = 0.5  # from this Pareto k, the variance is infinite
+_SURE = 1.645  # standard errors, for a one-sided test at 5%
 _FEWEST_IN_TAIL = 20
 
 
@@ -29,4 +29,4 @@ def _is_heavy(sizes: Floats) -> bool:
         return False
     logs = np.log(np.sort(sizes)[::-1][: n_tail + 1])
     k, k_at_the_top = (logs[:n].mean() - logs[n] for n in (n_tail, n_tail // 4))
-    return bool(k > _HEAVY and k_at_the_top > _HEAVY / 3)
+    return bool(k > _HEAVY * (1 + _SURE / np.sqrt(n_tail)) and k_at_the_top > _HEAVY / 2)

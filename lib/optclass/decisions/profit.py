@@ -21,7 +21,7 @@ from optclass.decisions._tails import open_sides
 
 OPEN_LIMIT = (
     "A limit is infinite, because values are known only for hits, and their tail is so heavy that "
-    "most of the money may lie in values that no row shows."
+    "much of the money may lie in values that no row shows."
 )
 
 
@@ -41,8 +41,8 @@ class Profit:
     >>> rules = {"calls": bank["previous"], "balance": bank["balance"]}
     >>> print(oc.profit(bank["target"], rules, value=100, cost=18, rng=0))
     Profit per case of the population. With 95% confidence, all of this holds together:
-    - calls does best at budget 0.15, and earns 0.827 (0.608 to 1.05).
-    - balance shows no profit at any listed budget, and earns at most 0.0317.
+    - calls does best at budget 0.15, and earns 0.827 (0.609 to 1.05).
+    - balance shows no profit at any listed budget, and earns at most 0.0338.
     Assumed: 45,211 independent rows, drawn with equal chances.
     """
 
@@ -67,8 +67,8 @@ class Profit:
         95% band for the profit per case, calls, holding at all 2 points at once
                 estimate    low   high
         budget
-        0.1        0.662  0.529  0.798
-        0.5       -1.880 -2.100 -1.657
+        0.1        0.662  0.531  0.798
+        0.5       -1.880 -2.097 -1.658
         Assumed: 45,211 independent rows, drawn with equal chances.
         """
         place = self._place(name)
@@ -87,7 +87,7 @@ class Profit:
         >>> money = oc.profit(bank["target"], rules, value=100, cost=18, budget=0.1, rng=0)
         >>> lead = money.difference("calls", "balance")
         >>> print(f"{1000 * lead.low[0]:,.0f} to {1000 * lead.high[0]:,.0f} per 1,000 clients")
-        676 to 1,025 per 1,000 clients
+        701 to 1,000 per 1,000 clients
         """
         gap, low, high = self._bands.of_difference(self._place(a), self._place(b))
         if any(self._open):  # unseen values multiply a lead, and do not turn it round
@@ -206,7 +206,7 @@ def profit(
     >>> best = money.best_budget("calls")
     >>> _, low, high = 1000 * money.band("calls").to_frame().loc[best]
     >>> print(f"call {best:.0%}, and earn {low:,.0f} to {high:,.0f} per 1,000 clients")
-    call 15%, and earn 647 to 1,011 per 1,000 clients
+    call 15%, and earn 649 to 1,011 per 1,000 clients
     """
     described = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
     sample, kept = as_sample(y_true, **described, prevalence=prevalence, pos_label=pos_label)

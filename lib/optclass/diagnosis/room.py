@@ -69,7 +69,7 @@ def headroom(
     >>> for name in "housing", "default":
     ...     room = oc.headroom(bank["target"], rule, bank[name], budget=0.1, rng=0)
     ...     print(f"{name} would add {room.low[0]:.3f} to {room.high[0]:.3f}")
-    housing would add 0.013 to 0.040
+    housing would add 0.014 to 0.040
     default would add 0.000 to 0.012
     """
     positive = inputs.as_labels(y_true, pos_label, allow_one_class=True)

@@ -135,7 +135,7 @@ class Comparison:
         >>> rules = {"calls": pilot["previous"], "balance": pilot["balance"]}
         >>> result = oc.compare(pilot["target"], rules, budget=[0.1, 0.3], rng=0)
         >>> print(result.rows_needed("calls", "balance", gain=0.02).round(-3))
-        [64000. 10000.]
+        [62000. 10000.]
         """
         places, gains = self._places(a, b), inputs.as_shares(gain, "gain")
         if a == b:

@@ -93,7 +93,7 @@ class Report:
                    score  hit_rate    low  high
         budget
         0.1     previous     0.246  0.233  0.26
-        500.0   previous     0.236  0.196  0.28
+        500.0   previous     0.236  0.195  0.28
         """
         names = ["score", "hit_rate", "low", "high", "profit", "profit_low", "profit_high"]
         rows = [[c.name, *c.hit_rate, *(c.profit or ())] for c in self._choices.values()]
@@ -143,7 +143,7 @@ class Report:
         >>> page = oc.report(known, label="target", features=["age", "job", "poutcome"], rng=0)
         >>> calls = page.select(new.drop(columns="target"), count=200)
         >>> print(f"{len(calls)} calls, and {new['target'][calls.index].sum()} subscribe")
-        200 calls, and 77 subscribe
+        200 calls, and 78 subscribe
         """
         checked = read_list_budget(budget, count, self._n_rows)
         return self._selector.select(as_table(new_table, "new_table"), checked)
