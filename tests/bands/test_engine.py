@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import optclass as oc
-from optclass.bands.covariance import covariances
+from optclass.bands.covariance import _worst, covariances
 from optclass.bands.influence import Influence
 from optclass.bands.outcome import Outcome
 from optclass.core.inputs import Scores
@@ -104,6 +104,22 @@ def test_fiellers_correction_allows_for_too_many_heavy_misses():
     # The hits hardly vary, so the limit is theirs over Poisson's lower limit for the misses.
     exact = 10_000 / (10**6 * stats.gamma.ppf(0.025, 20))
     assert curve.band(1, rng=0).high >= 0.95 * exact
+
+
+@pytest.mark.parametrize(("before", "after"), [(0.5, 0.1), (0.1, 0.5)])
+def test_at_a_bend_the_worse_slope_sets_the_width(before, after):
+    n, p = 10**8, 0.2
+    counts = np.rint(n * np.outer([p, 1 - p], [1, 1]) * [[before, 1 - before], [after, 1 - after]])
+    band = oc.improvement_curve([1, 0, 1, 0], [1, 1, 0, 0], counts=counts.ravel()).band(p, rng=0)
+    variance = (before * (1 - before) + (1 - p) * (before - after) ** 2) / (n * p)
+    assert band.high - band.low == pytest.approx(2 * 1.96 * variance**0.5, rel=0.03)
+
+
+def test_two_cutoffs_may_err_on_opposite_sides_unless_they_move_together():
+    before, after, crossed = (np.diag(own)[..., None] for own in ([1.0, 4], [4.0, 1], [2.0, 2]))
+    for correlation, expected in (0, 4 + 4), (1, 1 + 4):
+        shifts = np.array([[1, correlation], [correlation, 1]])[..., None]
+        assert _worst(before, after, crossed, shifts)[0, 1] == pytest.approx(expected)
 
 
 def discordant(only_a, only_b):
