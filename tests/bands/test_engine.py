@@ -99,6 +99,15 @@ def test_but_not_as_heavy_as_those_of_a_down_sampled_file():
     assert thinned.band(0.4, rng=0).high * 10_000 < 1.15 * stats.gamma.ppf(0.975, 4)
 
 
+def test_a_few_light_rows_make_no_unseen_case_heavy():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        x = rng.normal(size=2000)
+        y, weight = rng.logistic(size=2000) < 1.5 * x - 2, np.where(rng.random(2000) < 0.05, 1, 50)
+        band = oc.improvement_curve(y, x, sample_weight=weight).band(0.1, rng=0)
+        assert band.high - band.low < 0.25  # 190 equal rows give about 0.16
+
+
 def test_fiellers_correction_allows_for_too_many_heavy_misses():
     curve = oc.improvement_curve([1, 0], [0, 0], sample_weight=[1, 10**6], counts=[10_000, 20])
     # The hits hardly vary, so the limit is theirs over Poisson's lower limit for the misses.

@@ -18,7 +18,7 @@ def level_row(campaign):
         "Values and sample": campaign,
         "All 60 points (%)": percent(runs["holds"]),
         "One point (%)": percent(runs["alone"]),
-        "Width against ideal": width_against_ideal(runs),
+        "Width against ideal": width_against_ideal(runs) if "Pareto" not in campaign else "",
     }
 
 
@@ -54,5 +54,5 @@ def plan_row(plan):
 if __name__ == "__main__":
     report("profit_levels", [level_row(campaign) for campaign in studies.CAMPAIGNS], at_jumps())
     varied = [name for name, (_, values, _) in studies.CAMPAIGNS.items() if values]
-    report("profit_only_hits", [only_hits_row(name) for name in varied if "5,000" in name])
+    report("profit_only_hits", [only_hits_row(name) for name in varied if "000 rows" in name])
     report("rows_needed", [plan_row(plan) for plan in studies.PLANS])

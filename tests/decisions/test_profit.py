@@ -104,10 +104,35 @@ def test_an_open_limit_says_why_and_leaves_the_verdict():
     for band in money.band("a"), money.difference("a", "b"):
         assert band.low > 0
         assert band.high == np.inf
-        assert "values are known only for hits" in repr(band)
+        assert "known only where it occurred" in repr(band)
     price_list = np.where(rng.random(len(y)) < 0.05, 10_000, 100)
     for known in value, y * price_list:
         assert np.isfinite(limits(oc.profit(y, scores, value=known, cost=0.1))).all()
+
+
+def test_a_heavy_tail_is_found_however_it_is_written_down():
+    rng = np.random.default_rng(0)
+    y, size = rng.random(1000) < 0.08, 2 ** rng.normal(0, 3.5, 1000).round()
+    tally = pd.DataFrame({"y": y, "v": y * size}).value_counts().reset_index()
+
+    def ends(y=y, value=1, cost=0, **sample):
+        band = oc.profit(y, 0 * y, value=value, cost=cost, budget=1, **sample).band()
+        return np.isinf([band.low[0], band.high[0]]).tolist()
+
+    assert ends(value=y * size) == ends(value=np.where(y, size, 1)) == [False, True]
+    assert ends(tally["y"], tally["v"], counts=tally["count"]) == [False, True]
+    assert ends(cost=y * size) == ends(~y, cost=y * size) == [True, False]
+    assert ends(value=size * (rng.random(1000) < 0.4)) == ends(cost=size) == [False, False]
+
+
+def test_a_list_with_nothing_at_stake_gives_a_difference_no_wider_than_its_parts():
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        y, scores, _ = campaign(1000, rng.integers(2**32))
+        value, budget = np.where(rng.random(1000) < 0.03, 100.0, 0), [0.01, 0.02, 0.05, 0.1]
+        found = limits(oc.profit(y, scores, value=value, cost=0.2, budget=budget, rng=0))
+        a, b, lead = found[..., 2] - found[..., 1]
+        assert (lead <= 2 * (a + b)).all()
 
 
 def test_a_single_score_needs_no_name():

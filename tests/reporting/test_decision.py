@@ -216,4 +216,4 @@ def test_heavy_sums_that_only_buyers_paid_leave_the_profit_open_and_say_why(tabl
     table["paid"] = table["sold"] * np.random.default_rng(0).lognormal(4, 2.5, len(table))
     text = str(oc.report(table, **BOTH, value="paid", cost=5))
     assert re.search(r"the profit [\d,]+ \(\S+ to infinity\)", text)
-    assert "A limit is infinite, because values are known only for hits" in text
+    assert "A limit is infinite, because an amount is known only where it occurred" in text

@@ -59,6 +59,7 @@ CAMPAIGNS = {
     "σ = 1, 5,000 rows": (partial(independent, 5000), partial(lognormal, 1), 0),
     "σ = 1, likely clients worth less": (partial(independent, 5000), partial(lognormal, 0.8), -0.6),
     "σ = 2, 5,000 rows": (partial(independent, 5000), partial(lognormal, 2), 0),
+    "σ = 2, 1,000 rows": (partial(independent, 1000), partial(lognormal, 2), 0),
     "σ = 3, 5,000 rows": (partial(independent, 5000), partial(lognormal, 3), 0),
     "Pareto 1.5, 5,000 rows": (partial(independent, 5000), partial(pareto, 1.5), 0),
     "Pareto 1.1, 5,000 rows": (partial(independent, 5000), partial(pareto, 1.1), 0),

@@ -76,7 +76,7 @@ class Influence:
         """At a fixed cut-off: the mean's covariance with the list's weight, and its variance."""
         deviation = self._on_list(self.estimate) / self.budget
         with_weight = _moment(self.square, self.inside * deviation, 1) / self.budget
-        return with_weight, _moment(self.square, deviation, 2)
+        return with_weight, np.maximum(_moment(self.square, deviation, 2), 0)  # its terms cancel
 
     def evident_slopes(self) -> Floats:
         """The one-sided slopes, drawn together by as much as their gap looks like noise.
@@ -99,7 +99,8 @@ class Influence:
         # In a tie at the top, no case is wholly on the list.
         listed = self.inside.max(axis=0) * (self._unseen_outcomes - slope) - mean
         scale, moves = self.sample.class_scales, []
-        share, square = self.share[0] / scale[self.label], self.square[0] / scale[self.label] ** 2
+        own = scale[self.label]
+        share, square = self.share[0] / own, self.square[0] / own / own
         for part, influence in (self.inside, listed), (1 - self.inside, -mean):
             total = share @ part
             size = np.divide(square @ part, total, out=np.zeros_like(total), where=total > 0)

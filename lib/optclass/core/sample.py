@@ -11,8 +11,6 @@ from optclass.core import inputs, numerals
 from optclass.core.ids import as_clients
 from optclass.core.inputs import LARGEST_EXACT_WHOLE, Floats
 
-_LIGHT = 0.05  # the quantile of a class's weights that stands for its lightest
-
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -69,23 +67,21 @@ class Sample:
 
         In a down-sampled file that is all of it. In an audit, where the score decides who is
         checked, the lightest rows of both classes weigh the same, and a heavy miss might have been
-        as heavy a hit.
+        as heavy a hit. So a factor counts only if both the lightest and the heaviest show it.
         """
         if self.weight is None:
             return np.ones(2)
-        light = np.empty(2)
-        for label, rows in enumerate([~self.positive, self.positive]):
-            count = None if self.count is None else self.count[rows]
-            light[label] = np.quantile(
-                self.size[rows], _LIGHT, method="inverted_cdf", weights=count
-            )
-        return np.asarray(light / light.max())
+        misses, hits = self.size[~self.positive], self.size[self.positive]
+        ratio = np.median([hits.min() / misses.min(), hits.max() / misses.max(), 1])
+        return np.asarray(np.array([1, ratio]) / max(1, float(ratio)))
 
     @cached_property
     def evenness(self) -> float:
         """1 if the class alone decides a row's weight, and near 0 if a few rows carry it all."""
         scale = self.class_scales.take(self.positive)
-        return float(np.sum(self.share / scale) ** 2 / np.sum(self.square / scale**2) / self.n_rows)
+        return float(
+            np.sum(self.share / scale) ** 2 / np.sum(self.square / scale / scale) / self.n_rows
+        )
 
     @cached_property
     def n_rows(self) -> int:

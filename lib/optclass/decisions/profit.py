@@ -20,8 +20,8 @@ from optclass.core.sample import as_sample
 from optclass.decisions._tails import open_sides
 
 OPEN_LIMIT = (
-    "A limit is infinite, because values are known only for hits, and their tail is so heavy that "
-    "much of the money may lie in values that no row shows."
+    "A limit is infinite, because an amount is known only where it occurred, and its tail is so "
+    "heavy that much of the money may lie in amounts that no row shows."
 )
 
 
@@ -226,7 +226,7 @@ def profit(
     outcome = Outcome.of_prices(sample, earned / unit, paid / unit)
     rankings = [Ranked.in_place(sample, s._replace(keys=s.keys[kept])) for s in named.values()]
     bands = Bands.of(rankings, outcome, budgets, level, np.random.default_rng(rng), with_own=True)
-    sides, assumed = open_sides(sample, earned), sample.assumed()
+    sides, assumed = open_sides(sample, earned, paid), sample.assumed()
     if any(sides):
         assumed += f" {OPEN_LIMIT}"
     return Profit(budgets, level, list(named), bands, unit, sides, assumed)
