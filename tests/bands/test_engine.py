@@ -150,6 +150,14 @@ def test_a_lead_is_skewed_away_from_zero_as_a_count_is():
     assert discordant(10, 0)["high"] == pytest.approx(stats.gamma.ppf(0.975, 11), rel=0.04)
 
 
+def test_under_uneven_weights_a_lead_allows_for_a_whole_heavy_hit_more():
+    x, y, weight = unseen.audit(np.random.default_rng(0))
+    y &= weight == 1
+    result = oc.compare(y, {"a": x, "b": 2 * x}, budget=0.9, sample_weight=weight, rng=0)
+    heavy_hits = result.difference("a", "b").high * 0.9 * weight.sum() / 100
+    assert 2.4 < heavy_hits < stats.gamma.ppf(0.975, 1)  # the floor alone gives 1.96
+
+
 def test_lists_that_agree_may_still_differ_by_an_unseen_case_but_not_by_a_whole_client():
     y, scores, sample = unseen.clustered("12 clients of 60 rows", 0, np.random.default_rng(0))
     alike = {"a": scores["a"], "b": scores["a"] + 1e-9 * scores["b"]}

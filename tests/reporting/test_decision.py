@@ -21,17 +21,17 @@ def part(page, title):
 
 
 def test_one_run_gives_every_budget_and_a_count(table):
-    page = oc.report(table, **BOTH, budget=[0.01, 0.02, 0.05, 0.1, 500])
+    page = oc.report(table, **BOTH, budget=[0.002, 0.02, 0.05, 0.1, 500])
     found = page.to_frame()
     assert page.score == "sharp"
     assert page.best_budget is None
     best_first = table.sort_values("sharp", ascending=False)["sold"]
     assert found["hit_rate"].tolist() == pytest.approx(
-        [best_first[:k].mean() for k in (15, 30, 75, 150, 500)]
+        [best_first[:k].mean() for k in (3, 30, 75, 150, 500)]
     )
     assert "At a budget of 500 of 1,500 cases, or 33.3%, the hit rate" in str(page)
     result = oc.compare(
-        table["sold"], table[["sharp", "blunt"]], budget=[0.01, 0.02, 0.05, 0.1, 1 / 3], rng=0
+        table["sold"], table[["sharp", "blunt"]], budget=[0.002, 0.02, 0.05, 0.1, 1 / 3], rng=0
     )
     real = [
         "is real" in line for line in str(page).splitlines() if line.startswith("- At a budget")

@@ -45,6 +45,7 @@ class Bands:
     unseen: Floats  # how far a case that the sample lacks could raise the difference
     continuity: Floats
     unseen_row: Floats  # as `unseen`, for one row without the others of its client
+    evenness: float  # of the weights
 
     @classmethod
     def of(
@@ -87,6 +88,7 @@ class Bands:
             unseen,
             continuity,
             row,
+            sample.evenness,
         )
 
     def of_score(self, a: int) -> Floats:
@@ -106,8 +108,9 @@ class Bands:
         return np.asarray(limits + 0.0)  # a zero loses its sign
 
     def _above(self, a: int, b: int) -> Floats:
-        """The margin above a minus b. It is skewed away from 0, so no verdict depends on that."""
-        lead = np.maximum(self.estimate[a] - self.estimate[b], 0)
+        """The margin above a minus b. Only a limit above 0 is skewed, so no verdict changes."""
+        gap = self.estimate[a] - self.estimate[b]
+        lead = np.maximum(gap, 0)
         variance = np.maximum(self.error[a, b] ** 2, np.finfo(float).tiny)
         # For steps of one size, up or down, the third moment is the size² times their sum. If all
         # go up it is variance² / sum. Cornish and Fisher's expansion takes two thirds of it.
@@ -117,7 +120,9 @@ class Bands:
         margin = margins.with_growing_variance(
             self.error[a, b], 2 / 3 * growth, self.largest.critical
         )
-        return np.asarray(margin + self.continuity[a, b])
+        margin += self.continuity[a, b]
+        # Under uneven weights a missing heavy hit takes its variance with it, so we add it whole.
+        return margin + np.where(gap + margin > 0, (1 - self.evenness) * self.unseen[a, b], 0)
 
     def pvalues(self) -> Floats:
         """For "the row is never behind the column", by score and score."""
