@@ -274,7 +274,7 @@ def test_a_totals_row_is_refused_in_either_table(table):
     with pytest.raises(ValueError, match=r"new_table must hold only cases.*totals row.*'end'"):
         page.select(totalled)
     with pytest.raises(ValueError, match="table must hold only cases; found a totals row"):
-        oc.report(totalled.fillna({"sold": False}), **SHARP)
+        oc.report(totalled.assign(sold=totalled["sold"].eq(True)), **SHARP)
 
 
 @pytest.mark.parametrize("name", [None, "Total"])
